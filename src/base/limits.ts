@@ -1,0 +1,21 @@
+const MEGABYTE = 1024 * 1024;
+
+/** Every limit is also a setting: `valueBytes` is `WEFT_LIMIT_VALUE_BYTES`. */
+export const defaultLimits = {
+  requestBytes: 16 * MEGABYTE,
+  /** A run's input, and any one value that a step reads, gives or writes. */
+  valueBytes: 16 * MEGABYTE,
+  responseBytes: 16 * MEGABYTE,
+  jsonDepth: 100,
+  irBytes: 2 * MEGABYTE,
+  irNodes: 1000,
+  /** Loops within loops, and child workflows within child workflows. */
+  irDepth: 8,
+  expressionLength: 4000,
+  templateLength: 200_000,
+  runSteps: 100_000,
+  loopItems: 25_000,
+  pageSize: 500,
+};
+
+export type Limits = typeof defaultLimits;

@@ -1,0 +1,36 @@
+import type { z } from 'zod';
+import type { Limits } from '../base/limits.js';
+import type { Diagnostic } from './diagnostic.js';
+import type { Fields } from './field.js';
+import type { Reducer } from './reducers.js';
+
+/**
+ * What the language knows of a node type. What a node reads, writes, names and leads to is found by walking `config`,
+ * whose keys are built from the schemas in `parts.ts`, so no check asks for a type's name.
+ */
+export interface NodeSpec<Config = unknown> {
+  type: string;
+  description: string;
+  /** A strict object of the type's own keys. The keys that every node has are added to it. */
+  config: z.ZodType<Config>;
+  /**
+   * A `start` is where a graph begins. A node that `choose`s leaves by exits of its own, and an `end` by none, so
+   * neither has `next`. Any other node goes on to `next`.
+   */
+  flow?: 'start' | 'choose' | 'end';
+  /** The keys of its result. A type that has a result also has `outputMapping`. */
+  result?: Fields | ((config: Config) => Fields);
+  /** Whether this node reads every field, beyond those that its config names. */
+  readsWholeState?(config: Config): boolean;
+  /** Problems that only this type can see. Each `path` is relative to the node. */
+  check?(config: Config): NodeProblem[];
+}
+
+export type NodeProblem = Omit<Diagnostic, 'nodeId'>;
+
+/** The language as one deployment speaks it: the built-in node types and reducers, and those of its plugins. */
+export interface Language<Spec extends NodeSpec = NodeSpec> {
+  nodeTypes: ReadonlyMap<string, Spec>;
+  reducers: ReadonlyMap<string, Reducer>;
+  limits: Limits;
+}

@@ -1,0 +1,120 @@
+import type { Json, JsonObject } from '../base/json.js';
+import type { Limits } from '../base/limits.js';
+import type { Field } from '../ir/field.js';
+import type { NodeSpec } from '../ir/node-spec.js';
+import type { Resolver } from '../ir/values/resolver.js';
+import type { NodeKeys } from '../ir/workflow.js';
+import type { Ports, Usage } from './ports.js';
+
+/**
+ * A step goes through three stages, and a node type fills in those that it needs:
+ *
+ * 1. `input` works out everything that the step takes from the state. It is recorded, so a retry or a recovery sends
+ *    exactly what the first attempt sent.
+ * 2. The step gets its result: at once, by a call or by a wait. A mock stands in for this stage alone.
+ * 3. `conclude` says what the result means for the run.
+ *
+ * Each stage fails the attempt by throwing a `StepError`.
+ */
+export type NodeType<Config = unknown, Input = Json, Result = Json> =
+  | PureNodeType<Config, Input, Result>
+  | CallNodeType<Config, Input, Result>
+  | WaitNodeType<Config, Input, Result>;
+
+interface Stages<Config, Input, Result> extends NodeSpec<Config> {
+  /** By default, the node's mapped inputs. */
+  input?(step: StepContext<Config>): Input;
+  /** By default, the step leaves by `next`. */
+  conclude?(step: StepContext<Config> & { input: Input; result: Result }): Conclusion;
+}
+
+export interface PureNodeType<Config = unknown, Input = Json, Result = Json> extends Stages<Config, Input, Result> {
+  effect: 'none';
+  execute?(step: StepContext<Config> & { input: Input }): Result;
+}
+
+export interface CallNodeType<Config = unknown, Input = Json, Result = Json> extends Stages<Config, Input, Result> {
+  /**
+   * A `read` or a `model` call may be repeated, and a `write` may not. The timeout of a `model` call counts the time
+   * since its last sign of life, and a reply that does not fit its field is asked for again.
+   */
+  effect: 'read' | 'write' | 'model';
+  /** For a type whose calls differ in whether they may be repeated. The node's own `idempotent` wins over it. */
+  idempotent?(call: { config: Config; input: Input } & Ports): boolean | Promise<boolean>;
+  execute(call: CallContext<Config, Input>): Promise<Result>;
+}
+
+export interface WaitNodeType<Config = unknown, Input = Json, Result = Json> extends Stages<Config, Input, Result> {
+  effect: 'wait';
+  /** The answer to the wait is the step's result. */
+  request(step: StepContext<Config> & { input: Input }): WaitRequest;
+  /** What it means when the wait's deadline comes before its answer. */
+  overdue?(step: StepContext<Config> & { input: Input }): Conclusion;
+}
+
+export interface WaitRequest {
+  /** Who answers, such as `approval`. */
+  kind: string;
+  dueAt?: Date;
+}
+
+export interface StepContext<Config> {
+  config: Config & NodeKeys;
+  resolve: Resolver;
+  /** The fields that live in the step's own graph. */
+  fields: ReadonlyMap<string, Field>;
+  /** Whether that graph is the body of a loop. */
+  inLoop: boolean;
+  now: Date;
+  limits: Limits;
+}
+
+export interface CallContext<Config, Input> extends Ports {
+  config: Config & NodeKeys;
+  input: Input;
+  /** Aborted on a timeout, a cancel or the loss of the run. */
+  signal: AbortSignal;
+  /** The same for every attempt of this step, and for no other step. */
+  idempotencyKey: string;
+  /** Why the attempt before this one failed, and the result that it gave if it gave one. */
+  previous?: { code: string; message: string; result?: Json };
+  report: Report;
+}
+
+/** How a call tells the trace what is happening. */
+export interface Report {
+  /** A piece of a model's reply. Empty text is only a sign of life. */
+  token(text: string): void;
+  /** Counted even if the attempt then fails. */
+  usage(usage: Usage): void;
+}
+
+export interface Conclusion {
+  /** The path of the exit in the node, such as `rejectNext`. By default `next`. */
+  exit?: string;
+  /** What the trace shows as the step's output. By default its result. */
+  output?: Json;
+  /** Fields to put back to their defaults, before any write. */
+  reset?: string[];
+  writes?: JsonObject;
+  branches?: BranchDecision[];
+  /** Its share of the output of the run, or of the loop pass. */
+  yields?: JsonObject;
+  /** Ends the whole run at once, or the enclosing loop. */
+  stops?: 'run' | 'loop';
+}
+
+export type BranchDecision = {
+  /** Null for the branch that is taken when no other is. */
+  when: string | null;
+  values: JsonObject;
+  taken: boolean;
+  next: string[];
+};
+
+export function defineNodeType<Config, Input extends Json = JsonObject, Result extends Json = Json>(
+  nodeType: NodeType<Config, Input, Result>,
+): NodeType {
+  // The engine hands each stage only what this type's own schema and earlier stages produced.
+  return nodeType as NodeType;
+}
