@@ -1,0 +1,20 @@
+import type { Prisma } from './generated/client.js';
+
+export { Prisma } from './generated/client.js';
+export type * from './generated/client.js';
+
+export type Transaction = Prisma.TransactionClient;
+
+/** Called with a notification's payload, or with `undefined` when some may have been missed: read again. */
+export type Listener = (payload: string | undefined) => void;
+
+export interface Database {
+  /**
+   * One transaction that sees and changes only this tenant's rows. It commits if `work` resolves.
+   * The embedded database has one connection, so `work` must never wait for another transaction or an outside service.
+   */
+  withTenant<T>(tenantId: string, work: (tx: Transaction) => Promise<T>): Promise<T>;
+  /** Resolves, once listening, to the function that stops it. Sends no statement, so it is safe anywhere. */
+  listen(topic: string, listener: Listener): Promise<() => void>;
+  close(): Promise<void>;
+}
