@@ -1,0 +1,76 @@
+// Brings a clone up to a stage (install, generate or build), redoing only what is out of date.
+// It runs before anything is installed, so it imports nothing but Node's own modules.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { chmodSync, existsSync, mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const stamps = 'node_modules/.cache/weft';
+
+function install() {
+  if (isInstalled()) return;
+  // Under `npm run`, this names npm's own script, which starts the same way on every system.
+  const npm = process.env.npm_execpath ? [process.execPath, process.env.npm_execpath] : ['npm'];
+  run('Installing packages', [...npm, 'install', '--no-save', '--include=dev', '--no-audit', '--no-fund']);
+}
+
+function generate() {
+  install();
+  refresh('prisma', ['prisma/schema.prisma', 'scripts/generate-prisma.mjs'], 'src/db/generated', () => {
+    run('Generating the database client', [process.execPath, 'scripts/generate-prisma.mjs']);
+  });
+  refresh('graphql', ['schema.graphql', 'codegen.ts'], 'src/api/generated', () => {
+    run('Generating the resolver types', [
+      process.execPath,
+      'node_modules/@graphql-codegen/cli/esm/bin.js',
+      '--silent',
+    ]);
+  });
+}
+
+function build() {
+  generate();
+  refresh('build', ['src', 'tsconfig.json'], 'dist', () => {
+    run('Building', [process.execPath, 'node_modules/typescript/bin/tsc', '--noCheck']);
+    chmodSync('dist/cli/main.js', 0o755);
+  });
+}
+
+function isInstalled() {
+  const record = 'node_modules/.package-lock.json';
+  if (!existsSync(record)) return false;
+  const [wanted, present] = ['package-lock.json', record].map(
+    (file) => JSON.parse(readFileSync(file, 'utf8')).packages,
+  );
+  return Object.entries(wanted).every(
+    ([path, { version, optional }]) => path === '' || optional || present[path]?.version === version,
+  );
+}
+
+/** Calls `make` unless `output` was made from these very sources and packages. */
+function refresh(name, sources, output, make) {
+  const hash = createHash('sha256');
+  for (const file of ['package-lock.json', ...sources].flatMap(filesIn)) hash.update(file).update(readFileSync(file));
+  const digest = hash.digest('hex');
+  const stamp = join(stamps, name);
+  if (existsSync(output) && existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) return;
+  make();
+  mkdirSync(stamps, { recursive: true });
+  writeFileSync(stamp, digest);
+}
+
+function filesIn(path) {
+  return statSync(path).isDirectory() ? readdirSync(path).flatMap((name) => filesIn(join(path, name))) : [path];
+}
+
+/** Everything goes to standard error, so that the command that follows has standard output to itself. */
+function run(title, [command, ...args]) {
+  console.error(`${title}…`);
+  const { status, error } = spawnSync(command, args, { stdio: ['ignore', 2, 2] });
+  if (error) throw error;
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+({ install, generate, build })[process.argv[2]]();
