@@ -42,6 +42,7 @@ export interface GraphNode<Spec extends NodeSpec = NodeSpec> {
 
 /** The keys that mean the same on every node that has them. */
 export interface NodeKeys {
+  id: string;
   name?: string;
   join?: 'any' | 'all' | 'first';
   maxVisits?: number;

@@ -1,6 +1,5 @@
 import type { Json, JsonObject } from '../base/json.js';
 import type { Limits } from '../base/limits.js';
-import type { Field } from '../ir/field.js';
 import type { NodeSpec } from '../ir/node-spec.js';
 import type { Resolver } from '../ir/values/resolver.js';
 import type { NodeKeys } from '../ir/workflow.js';
@@ -61,10 +60,6 @@ export interface WaitRequest {
 export interface StepContext<Config> {
   config: Config & NodeKeys;
   resolve: Resolver;
-  /** The fields that live in the step's own graph. */
-  fields: ReadonlyMap<string, Field>;
-  /** Whether that graph is the body of a loop. */
-  inLoop: boolean;
   now: Date;
   limits: Limits;
 }
@@ -92,14 +87,15 @@ export interface Report {
 export interface Conclusion {
   /** The path of the exit in the node, such as `rejectNext`. By default `next`. */
   exit?: string;
-  /** What the trace shows as the step's output. By default its result. */
-  output?: Json;
   /** Fields to put back to their defaults, before any write. */
   reset?: string[];
   writes?: JsonObject;
   branches?: BranchDecision[];
-  /** Its share of the output of the run, or of the loop pass. */
-  yields?: JsonObject;
+  /**
+   * Its share of the output of the run, or of the loop pass. `state` stands for the fields that are not sensitive, as
+   * they are when the run completes, and for nothing in a pass.
+   */
+  yields?: JsonObject | 'state';
   /** Ends the whole run at once, or the enclosing loop. */
   stops?: 'run' | 'loop';
 }
