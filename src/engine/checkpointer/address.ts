@@ -1,0 +1,31 @@
+import type { RunnableConfig } from '@langchain/core/runnables';
+
+/** What a config says about which checkpoints it means. A part that it leaves out is undefined. */
+interface Address {
+  threadId: string | undefined;
+  namespace: string | undefined;
+  id: string | undefined;
+}
+
+export interface Thread {
+  threadId: string;
+  namespace: string;
+}
+
+export function addressOf({ configurable }: RunnableConfig): Address {
+  return {
+    threadId: configurable?.thread_id,
+    namespace: configurable?.checkpoint_ns,
+    id: configurable?.checkpoint_id,
+  };
+}
+
+export function requireThread(config: RunnableConfig): Thread {
+  const { threadId, namespace = '' } = addressOf(config);
+  if (threadId === undefined) throw new Error('Storing a checkpoint or its writes needs `configurable.thread_id`.');
+  return { threadId, namespace };
+}
+
+export function configOf({ threadId, namespace }: Thread, id: string): RunnableConfig {
+  return { configurable: { thread_id: threadId, checkpoint_ns: namespace, checkpoint_id: id } };
+}
