@@ -1,10 +1,34 @@
 import { defineConfig } from 'vitest/config';
+import { findPostgres } from './test/support/postgres-server.js';
+
+const serverTests = 'test/**/*.server.test.ts';
+const noSkips = Boolean(process.env.WEFT_TEST_NO_SKIPS);
+const withServerTests = noSkips || Boolean(await findPostgres());
+
+if (!withServerTests) {
+  console.warn(
+    'To run the tests that need a database server too, install PostgreSQL 15 or later and put initdb on PATH.',
+  );
+}
 
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
     // Only a guard against hangs: no test here measures speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    allowOnly: !noSkips,
+    reporters: noSkips ? ['default', './test/support/no-skips-reporter.ts'] : ['default'],
+    projects: [
+      // On PGlite, or on the server at WEFT_TEST_DATABASE_URL.
+      { extends: true, test: { name: 'any-database', include: ['test/**/*.test.ts'], exclude: [serverTests] } },
+      {
+        extends: true,
+        test: {
+          name: 'server',
+          include: withServerTests ? [serverTests] : [],
+          globalSetup: 'test/support/provide-server.ts',
+        },
+      },
+    ],
   },
 });
