@@ -1,0 +1,158 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { PgBoss } from 'pg-boss';
+import type { Logger } from '../base/log.js';
+import type { Database, Transaction } from '../db/database.js';
+import { notify } from '../db/notify.js';
+import { Alarm } from './alarm.js';
+import { JOBS_TOPIC, type Job, completeJob, fetchJobs, msUntilNextDue, replaceJob } from './jobs.js';
+import { Leases } from './leases.js';
+
+const LARGEST_BATCH = 100;
+const AFTER_DATABASE_ERROR_MS = 500;
+const FIRST_BACKOFF_MS = 250;
+const LONGEST_BACKOFF_MS = 60_000;
+
+export interface RunJob {
+  tenantId: string;
+  runId: string;
+  /** Aborts when the lease is lost. The job then comes back, however its handler ends. */
+  signal: AbortSignal;
+  /** Whether the job is still ours. If so, nobody can take it over before this tenant's transaction ends. */
+  touch(tx: Transaction): Promise<boolean>;
+}
+
+/** Resolves when the job is done. If it throws, the job comes back after a delay that doubles each time. */
+export type RunHandler = (job: RunJob) => Promise<void>;
+
+interface Settings {
+  boss: PgBoss;
+  db: Database;
+  log: Logger;
+  handle: RunHandler;
+  capacity: number;
+  pollMs: number;
+}
+
+/** A process's one fetch loop. */
+export class Consumer {
+  readonly #settings: Settings;
+  readonly #leases: Leases;
+  readonly #alarm = new Alarm();
+  readonly #working = new Set<Promise<void>>();
+  readonly #finished: Promise<void>;
+  #stopping = false;
+  /** When the next delayed job comes due. Once that has passed, the database is asked for the one after. */
+  #dueAt = 0;
+
+  constructor(settings: Settings) {
+    this.#settings = settings;
+    this.#leases = new Leases(settings.boss, settings.log);
+    this.#finished = this.#loop();
+  }
+
+  /** Fetches no more, and waits for the handlers. */
+  stop(): Promise<void> {
+    this.#stopping = true;
+    this.#alarm.ring();
+    return this.#finished;
+  }
+
+  async #loop(): Promise<void> {
+    const { db, log } = this.#settings;
+    let unlisten: (() => void) | undefined;
+    while (!this.#stopping) {
+      try {
+        unlisten ??= await db.listen(JOBS_TOPIC, (payload) => this.#hear(payload));
+        await this.#alarm.sleep(await this.#fill());
+      } catch (error) {
+        log.warn({ err: error }, 'The queue could not fetch jobs');
+        await this.#alarm.sleep(AFTER_DATABASE_ERROR_MS);
+      }
+    }
+    unlisten?.();
+    await Promise.all(this.#working);
+    this.#leases.close();
+  }
+
+  #hear(payload: string | undefined): void {
+    if (payload === undefined) this.#dueAt = 0;
+    else if (payload !== '') {
+      const dueAt = Date.parse(payload);
+      if (dueAt >= this.#dueAt && dueAt > Date.now()) return;
+      this.#dueAt = Math.min(this.#dueAt, dueAt);
+    }
+    this.#alarm.ring();
+  }
+
+  /** Starts a batch of jobs, and says how long the loop may sleep. */
+  async #fill(): Promise<number> {
+    const { boss, capacity, pollMs } = this.#settings;
+    const room = capacity - this.#working.size;
+    if (room <= 0) return pollMs;
+    // Before the fetch, so that a job which comes due between the two is seen by one of them.
+    if (this.#dueAt <= Date.now()) await this.#findNextDue();
+
+    const fetchedAt = performance.now();
+    const jobs = await fetchJobs(boss, Math.min(room, LARGEST_BATCH));
+    for (const job of jobs) {
+      const work = this.#work(job, fetchedAt).finally(() => {
+        this.#working.delete(work);
+        this.#alarm.ring();
+      });
+      this.#working.add(work);
+    }
+    if (jobs.length > 0) this.#alarm.ring();
+    return Math.min(pollMs, this.#dueAt - Date.now());
+  }
+
+  async #findNextDue(): Promise<void> {
+    this.#dueAt = Infinity;
+    try {
+      const ms = await msUntilNextDue(this.#settings.boss);
+      // A notification may have brought an earlier time meanwhile.
+      this.#dueAt = Math.min(this.#dueAt, Date.now() + ms);
+    } catch (error) {
+      this.#dueAt = 0;
+      throw error;
+    }
+  }
+
+  async #work(job: Job, fetchedAt: number): Promise<void> {
+    const { boss, db, log, handle } = this.#settings;
+    const { tenantId, runId, failures } = job.data;
+    const handBack = () => replaceJob(boss, db, job, failures);
+    if (this.#stopping) return this.#settle(handBack);
+
+    const lease = this.#leases.take(job, fetchedAt);
+    let outcome = () => this.#complete(job);
+    try {
+      await handle({ tenantId, runId, signal: lease.signal, touch: (tx) => this.#leases.confirm(lease, tx) });
+    } catch (error) {
+      log.warn({ err: error, tenantId, runId, failures: failures + 1 }, 'A job failed, and will be tried again');
+      const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** failures, LONGEST_BACKOFF_MS);
+      outcome = () => replaceJob(boss, db, job, failures + 1, new Date(Date.now() + backoffMs));
+    }
+    this.#leases.release(lease);
+    await this.#settle(lease.signal.aborted ? handBack : outcome);
+  }
+
+  async #complete(job: Job): Promise<void> {
+    const { boss, db } = this.#settings;
+    await completeJob(boss, job);
+    // The run's next job can start now, and this process will not be the one to fetch it.
+    if (this.#stopping) await db.withTenant(job.data.tenantId, (tx) => notify(tx, JOBS_TOPIC));
+  }
+
+  /** Rides out the database's absence. A process that stops first leaves the job to be taken over. */
+  async #settle(outcome: () => Promise<void>): Promise<void> {
+    for (;;) {
+      try {
+        return await outcome();
+      } catch (error) {
+        this.#settings.log.warn({ err: error }, 'The queue could not record how a job ended');
+        if (this.#stopping) return;
+        await delay(AFTER_DATABASE_ERROR_MS);
+      }
+    }
+  }
+}

@@ -1,0 +1,98 @@
+import type { PgBoss } from 'pg-boss';
+import type { Logger } from '../base/log.js';
+import type { Transaction } from '../db/database.js';
+import { TAKEOVER_SECONDS } from './boss.js';
+import { type Job, touchJobs } from './jobs.js';
+
+const TOUCH_EVERY_MS = 2_000;
+/** A worker that cannot reach the database lets go before another may take over. */
+const LEASE_MS = (TAKEOVER_SECONDS - 2) * 1_000;
+
+/** A worker's right to a job. Once lost it stays lost, and the job is touched no more. */
+export class Lease {
+  readonly job: Job;
+  readonly #lost = new AbortController();
+  #expiry: NodeJS.Timeout | undefined;
+  #renewedAt = -Infinity;
+
+  constructor(job: Job) {
+    this.job = job;
+  }
+
+  get signal(): AbortSignal {
+    return this.#lost.signal;
+  }
+
+  /** Counts from when the statement was sent, since the database may have stamped the job at any time after that. */
+  renew(sentAt: number): void {
+    this.#renewedAt = Math.max(this.#renewedAt, sentAt);
+    clearTimeout(this.#expiry);
+    this.#expiry = setTimeout(
+      () => this.lose(`The job could not be touched for ${LEASE_MS / 1_000} seconds.`),
+      Math.max(0, this.#renewedAt + LEASE_MS - performance.now()),
+    );
+  }
+
+  lose(reason = 'The job is no longer held by this worker.'): void {
+    this.end();
+    this.#lost.abort(new Error(reason));
+  }
+
+  end(): void {
+    clearTimeout(this.#expiry);
+  }
+}
+
+/** Keeps all of a process's leases alive with one statement. */
+export class Leases {
+  readonly #boss: PgBoss;
+  readonly #log: Logger;
+  readonly #held = new Set<Lease>();
+  readonly #heartbeat = setInterval(() => void this.#touchAll(), TOUCH_EVERY_MS);
+
+  constructor(boss: PgBoss, log: Logger) {
+    this.#boss = boss;
+    this.#log = log;
+  }
+
+  take(job: Job, fetchedAt: number): Lease {
+    const lease = new Lease(job);
+    lease.renew(fetchedAt);
+    this.#held.add(lease);
+    return lease;
+  }
+
+  /** Does not renew the lease, as the transaction may yet roll back. */
+  async confirm(lease: Lease, tx: Transaction): Promise<boolean> {
+    if (lease.signal.aborted) return false;
+    const ours = await touchJobs(this.#boss, [lease.job], tx);
+    if (!ours.has(lease.job.id)) lease.lose();
+    return !lease.signal.aborted;
+  }
+
+  release(lease: Lease): void {
+    lease.end();
+    this.#held.delete(lease);
+  }
+
+  close(): void {
+    clearInterval(this.#heartbeat);
+  }
+
+  async #touchAll(): Promise<void> {
+    const leases = [...this.#held].filter(({ signal }) => !signal.aborted);
+    if (leases.length === 0) return;
+    const jobs = leases.map(({ job }) => job);
+    const sentAt = performance.now();
+    try {
+      const ours = await touchJobs(this.#boss, jobs);
+      for (const lease of leases) {
+        if (!this.#held.has(lease)) continue;
+        if (ours.has(lease.job.id)) lease.renew(sentAt);
+        else lease.lose();
+      }
+    } catch (error) {
+      this.#log.warn({ err: error }, 'The queue could not touch its jobs');
+    }
+  }
+}
