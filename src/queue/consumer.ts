@@ -59,17 +59,16 @@ export class Consumer {
 
   async #loop(): Promise<void> {
     const { db, log } = this.#settings;
-    let unlisten: (() => void) | undefined;
+    const unlisten = await db.listen(JOBS_TOPIC, (payload) => this.#hear(payload));
     while (!this.#stopping) {
       try {
-        unlisten ??= await db.listen(JOBS_TOPIC, (payload) => this.#hear(payload));
         await this.#alarm.sleep(await this.#fill());
       } catch (error) {
         log.warn({ err: error }, 'The queue could not fetch jobs');
         await this.#alarm.sleep(AFTER_DATABASE_ERROR_MS);
       }
     }
-    unlisten?.();
+    unlisten();
     await Promise.all(this.#working);
     this.#leases.close();
   }

@@ -8,7 +8,6 @@
 import type { Logger } from '../base/log.js';
 import type { Database, Transaction } from '../db/database.js';
 import { startBoss } from './boss.js';
-import { connect } from './connection.js';
 import { Consumer, type RunHandler } from './consumer.js';
 import { type RunRequest, sendJob } from './jobs.js';
 
@@ -27,20 +26,9 @@ export interface Queue {
 }
 
 export async function openQueue(db: Database, { log }: { log: Logger }): Promise<Queue> {
-  const connection = connect(db, log);
-  const boss = await startBoss(db, connection, log).catch(async (error: unknown) => {
-    await connection.close();
-    throw error;
-  });
-  const pollMs = connection.embedded ? EMBEDDED_POLL_MS : SERVER_POLL_MS;
+  const boss = await startBoss(db, log);
+  const pollMs = db.embedded ? EMBEDDED_POLL_MS : SERVER_POLL_MS;
   const consumers: Consumer[] = [];
-  let closing: Promise<void> | undefined;
-
-  async function close(): Promise<void> {
-    await Promise.all(consumers.map((consumer) => consumer.stop()));
-    await boss.stop();
-    await connection.close();
-  }
 
   return {
     sendRunJob: (tx, request) => sendJob(boss, tx, request),
@@ -49,6 +37,9 @@ export async function openQueue(db: Database, { log }: { log: Logger }): Promise
       consumers.push(consumer);
       return { stop: () => consumer.stop() };
     },
-    close: () => (closing ??= close()),
+    async close() {
+      await Promise.all(consumers.map((consumer) => consumer.stop()));
+      await boss.stop();
+    },
   };
 }
