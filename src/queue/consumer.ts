@@ -107,7 +107,7 @@ export class Consumer {
   async #findNextDue(): Promise<void> {
     this.#dueAt = Infinity;
     try {
-      const ms = await msUntilNextDue(this.#settings.boss);
+      const ms = await msUntilNextDue(this.#settings.db);
       // A notification may have brought an earlier time meanwhile.
       this.#dueAt = Math.min(this.#dueAt, Date.now() + ms);
     } catch (error) {

@@ -79,11 +79,11 @@ export function replaceJob(boss: PgBoss, db: Database, job: Job, failures: numbe
 }
 
 /** By the database's clock, which is the one that a fetch goes by. Infinite if no job is waiting for its time. */
-export async function msUntilNextDue(boss: PgBoss): Promise<number> {
-  const { rows } = await boss.getDb().executeSql(
+export async function msUntilNextDue(db: Database): Promise<number> {
+  const { rows } = await db.queuePool.query<{ ms: number | null }>(
     `SELECT ceil(extract(epoch FROM min(start_after) - now()) * 1000)::float8 AS ms
      FROM pgboss.job WHERE name = $1 AND state < 'active' AND NOT blocked AND start_after > now()`,
     [RUNS],
   );
-  return rows[0].ms ?? Infinity;
+  return rows[0]?.ms ?? Infinity;
 }

@@ -9,7 +9,7 @@ const TOUCH_EVERY_MS = 2_000;
 const LEASE_MS = (TAKEOVER_SECONDS - 2) * 1_000;
 
 /** A worker's right to a job. Once lost it stays lost, and the job is touched no more. */
-export class Lease {
+class Lease {
   readonly job: Job;
   readonly #lost = new AbortController();
   #expiry: NodeJS.Timeout | undefined;
@@ -47,7 +47,8 @@ export class Lease {
 export class Leases {
   readonly #boss: PgBoss;
   readonly #log: Logger;
-  readonly #held = new Set<Lease>();
+  /** By run. */
+  readonly #held = new Map<string, Lease>();
   readonly #heartbeat = setInterval(() => void this.#touchAll(), TOUCH_EVERY_MS);
 
   constructor(boss: PgBoss, log: Logger) {
@@ -58,7 +59,9 @@ export class Leases {
   take(job: Job, fetchedAt: number): Lease {
     const lease = new Lease(job);
     lease.renew(fetchedAt);
-    this.#held.add(lease);
+    // The run's last job must have gone back to the queue, perhaps while this machine was suspended.
+    this.#held.get(job.data.runId)?.lose();
+    this.#held.set(job.data.runId, lease);
     return lease;
   }
 
@@ -72,22 +75,26 @@ export class Leases {
 
   release(lease: Lease): void {
     lease.end();
-    this.#held.delete(lease);
+    if (this.#holds(lease)) this.#held.delete(lease.job.data.runId);
   }
 
   close(): void {
     clearInterval(this.#heartbeat);
   }
 
+  #holds(lease: Lease): boolean {
+    return this.#held.get(lease.job.data.runId) === lease;
+  }
+
   async #touchAll(): Promise<void> {
-    const leases = [...this.#held].filter(({ signal }) => !signal.aborted);
+    const leases = [...this.#held.values()].filter(({ signal }) => !signal.aborted);
     if (leases.length === 0) return;
     const jobs = leases.map(({ job }) => job);
     const sentAt = performance.now();
     try {
       const ours = await touchJobs(this.#boss, jobs);
       for (const lease of leases) {
-        if (!this.#held.has(lease)) continue;
+        if (!this.#holds(lease)) continue;
         if (ours.has(lease.job.id)) lease.renew(sentAt);
         else lease.lose();
       }

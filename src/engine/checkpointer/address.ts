@@ -7,17 +7,14 @@ interface Address {
   id: string | undefined;
 }
 
-export interface Thread {
+interface Thread {
   threadId: string;
   namespace: string;
 }
 
-export function addressOf({ configurable }: RunnableConfig): Address {
-  return {
-    threadId: configurable?.thread_id,
-    namespace: configurable?.checkpoint_ns,
-    id: configurable?.checkpoint_id,
-  };
+export function addressOf(config: RunnableConfig): Address {
+  const given: { thread_id?: string; checkpoint_ns?: string; checkpoint_id?: string } = config.configurable ?? {};
+  return { threadId: given.thread_id, namespace: given.checkpoint_ns, id: given.checkpoint_id };
 }
 
 export function requireThread(config: RunnableConfig): Thread {
