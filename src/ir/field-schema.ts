@@ -28,7 +28,10 @@ const fieldSchema: z.ZodType<Field> = z.strictObject(describing);
 
 export const formFieldsSchema: z.ZodType<Fields> = keyedSchema(nameSchema, fieldSchema);
 
-export const stateSchema: z.ZodType<Fields> = keyedSchema(
-  fieldNameSchema,
-  z.strictObject({ ...describing, input: z.boolean().optional(), reducer: z.string().optional() }),
-);
+export const stateFieldSchema: z.ZodType<Field> = z.strictObject({
+  ...describing,
+  input: z.boolean().optional(),
+  reducer: z.string().optional(),
+});
+
+export const stateSchema: z.ZodType<Fields> = keyedSchema(fieldNameSchema, stateFieldSchema);

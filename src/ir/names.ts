@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type JsonObject, isJsonObject } from '../base/json.js';
+import { parseShape } from './shape.js';
 
 const NOT_STORABLE = 'cannot hold a NUL character or half of a surrogate pair';
 
@@ -25,7 +26,7 @@ export function keyedSchema<Entry = JsonObject[string]>(key?: z.ZodType<string>,
         return;
       }
       for (const [name, content] of Object.entries(value)) {
-        for (const result of [key?.safeParse(name), entry?.safeParse(content)]) {
+        for (const result of [key && parseShape(key, name), entry && parseShape(entry, content)]) {
           for (const issue of result?.error?.issues ?? []) {
             issues.push({ ...issue, input: content, path: [name, ...issue.path] } as z.core.$ZodRawIssue);
           }

@@ -20,8 +20,10 @@ export interface NodeSpec<Config = unknown> {
   flow?: 'start' | 'choose' | 'end';
   /** The keys of its result. A type that has a result also has `outputMapping`. */
   result?: Fields | ((config: Config) => Fields);
-  /** Whether this node reads every field, beyond those that its config names. */
-  readsWholeState?(config: Config): boolean;
+  /** The keys that it names in the output of the run, where other ends may add theirs. */
+  outputKeys?(config: Config): string[];
+  /** For a type with a `body`: the fields that each pass is given, and whether passes can run at the same time. */
+  passes?(config: Config): { fields: Fields; concurrent: boolean };
   /** Problems that only this type can see. Each `path` is relative to the node. */
   check?(config: Config): NodeProblem[];
 }

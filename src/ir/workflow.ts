@@ -37,6 +37,8 @@ export interface GraphNode<Spec extends NodeSpec = NodeSpec> {
   exits: ReadonlyMap<string, string[]>;
   /** The fields that anything in its config reads from the state, `sys` among them. A body's reads are its own. */
   reads: ReadonlySet<string> | 'all';
+  /** The fields that its config sets, or puts back to their defaults. A body's writes are its own. */
+  writes: readonly { field: string; resets: boolean }[];
   body?: Graph<Spec>;
 }
 

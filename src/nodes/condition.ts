@@ -7,7 +7,7 @@ export const conditionNode = defineNodeType({
   type: 'condition',
   description: 'Takes the first branch whose test is true.',
   config: z.strictObject({
-    branches: z.array(z.strictObject({ when: predicate(), next: targets() })).min(1),
+    branches: z.array(z.strictObject({ when: predicate({ otherwise: 'defaultNext' }), next: targets() })).min(1),
     defaultNext: targets().optional().describe('Taken when no test is true.'),
   }),
   flow: 'choose',

@@ -12,6 +12,8 @@ export const endNode = defineNodeType({
     failWith: template().optional().describe('Fails with this message.'),
   }),
   flow: 'end',
+  outputKeys: ({ output = {}, terminate, failWith }) =>
+    terminate || failWith !== undefined ? [] : Object.keys(output),
   effect: 'none',
   conclude({ config, resolve }) {
     if (config.failWith !== undefined) throw new StepError('WORKFLOW_FAILED', resolve.template(config.failWith));

@@ -1,0 +1,70 @@
+import { type Json, isJsonObject } from '../../base/json.js';
+import { stateFieldSchema } from '../field-schema.js';
+import type { Field, Fields } from '../field.js';
+import { type Place, didYouMean, quote, within } from '../findings.js';
+import { linkNodes } from './link-nodes.js';
+import { type Outline, type OutlineNode, type Parsing, allNodes, doubt } from './outline.js';
+import { parseNode } from './parse-node.js';
+
+/** What a body gets from around it. */
+interface Surroundings {
+  depth: number;
+  passFields: Fields;
+  hasField(name: string): boolean;
+}
+
+const NONE: Surroundings = { depth: 0, passFields: {}, hasField: () => false };
+
+/** Reads what it can of a graph. The schema of the document or of the node around it reports its own keys. */
+export function parseGraph(written: Json, place: Place, parsing: Parsing, around = NONE): Outline {
+  const { stateSchema, nodes: entries, edges } = isJsonObject(written) ? written : {};
+  const declared = declaredFields(stateSchema, within(place, 'stateSchema'), parsing);
+  const nodes = (Array.isArray(entries) ? entries : []).flatMap(
+    (entry, index) => parseNode(entry, within(place, 'nodes', index).path, parsing) ?? [],
+  );
+
+  const fields = new Map([...Object.entries(around.passFields), ...declared]);
+  const hasField = (name: string) => fields.has(name) || around.hasField(name);
+  for (const { field, resets } of nodes.flatMap((node) => node.writes)) {
+    if (!resets && !hasField(field)) fields.set(field, { type: 'any' });
+  }
+
+  for (const node of nodes) parseBody(node, parsing, { depth: around.depth + 1, hasField });
+  linkNodes(nodes, edges, place, parsing);
+  return { path: place.path, fields, nodes, declared: new Set(declared.keys()) };
+}
+
+function parseBody(node: OutlineNode, parsing: Parsing, around: Omit<Surroundings, 'passFields'>): void {
+  const part = node.parts.find((candidate) => candidate.part === 'body');
+  if (!part) return;
+  const place = within(node, ...part.at);
+  const { irDepth } = parsing.language.limits;
+  if (around.depth > irDepth) {
+    const message = `Loops are nested deeper than the limit of ${irDepth} levels (irDepth).`;
+    parsing.findings.error('IR_INVALID', place, message, 'Move the inner loops into a workflow of their own.');
+    doubt(part.content, parsing.doubts);
+    return;
+  }
+
+  const passFields = node.intact ? node.spec.passes?.(node.config).fields : undefined;
+  node.body = parseGraph(part.content, place, parsing, { ...around, passFields: passFields ?? {} });
+  // Only a sound config can say what a pass is given, so without one any name that the body reads may be right.
+  if (!node.intact) for (const { reads } of allNodes(node.body)) if (reads !== 'all') doubt([...reads], parsing.doubts);
+}
+
+function declaredFields(stateSchema: Json | undefined, place: Place, parsing: Parsing): Map<string, Field> {
+  const { findings, language, doubts } = parsing;
+  const fields = new Map<string, Field>();
+  for (const [name, written] of Object.entries(isJsonObject(stateSchema) ? stateSchema : {})) {
+    if (name === 'sys') continue;
+    const field = stateFieldSchema.safeParse(written).data;
+    if (!field) doubts.add(name);
+    fields.set(name, field ?? { type: 'any' });
+
+    if (field?.reducer === undefined || field.reducer === 'replace' || language.reducers.has(field.reducer)) continue;
+    const known = ['replace', ...language.reducers.keys()];
+    const hint = didYouMean(findings.suggest(field.reducer, known), `Use one of ${known.join(', ')}.`);
+    findings.error('IR_INVALID', within(place, name, 'reducer'), `There is no reducer ${quote(field.reducer)}.`, hint);
+  }
+  return fields;
+}
