@@ -1,0 +1,52 @@
+import { UserError } from '../../base/errors.js';
+import { measureJson } from '../../base/json-size.js';
+import type { Json } from '../../base/json.js';
+import type { Limits } from '../../base/limits.js';
+import { isSafeNumber } from '../../base/parse-json.js';
+import { type Position, type YamlDocument, locate, parseYaml } from './yaml-document.js';
+import { valueOfYaml } from './yaml-value.js';
+
+export interface ReadDocument {
+  value: Json;
+  /** Where a JSON Pointer lies in the text, or else the nearest of its ancestors that does. */
+  locate: (pointer: string) => Position;
+}
+
+/** Reads JSON or YAML. Throws a `UserError` that names the line and column. */
+export function readDocument(saved: string, limits: Limits): ReadDocument {
+  if (Buffer.byteLength(saved) > limits.irBytes) {
+    throw new UserError('LIMIT_EXCEEDED', `The document is larger than the limit of ${limits.irBytes} bytes.`);
+  }
+  const text = saved.replace(/^\uFEFF/, '');
+  let parsed: YamlDocument | undefined;
+  const yaml = () => (parsed ??= parseYaml(text, limits));
+  return {
+    value: readFaultlessJson(text, limits) ?? valueOfYaml(yaml(), limits),
+    locate: (pointer) => locate(yaml(), pointer),
+  };
+}
+
+/** JSON is also YAML, but this is far quicker. Whatever it declines, the YAML parser reads or explains. */
+function readFaultlessJson(text: string, limits: Limits): Json | undefined {
+  let value: Json;
+  try {
+    value = JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+  if (measureJson(value).depth > limits.jsonDepth) return undefined;
+
+  let keys = 0;
+  let safe = true;
+  const inspect = (part: Json) => {
+    if (typeof part === 'number') safe &&= isSafeNumber(part);
+    if (typeof part !== 'object' || part === null) return;
+    const children = Object.values(part);
+    if (!Array.isArray(part)) keys += children.length;
+    children.forEach(inspect);
+  };
+  inspect(value);
+  // JSON.parse keeps only the last of two equal keys, which leaves fewer keys than the text has colons.
+  const colons = text.replace(/\\./g, '').replace(/"[^"]*"|[^":]+/g, '').length;
+  return safe && keys === colons ? value : undefined;
+}

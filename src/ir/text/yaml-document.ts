@@ -1,0 +1,68 @@
+import { type CST, Composer, type Document, Lexer, LineCounter, Parser, isMap, isNode, isScalar, isSeq } from 'yaml';
+import { UserError } from '../../base/errors.js';
+import type { Limits } from '../../base/limits.js';
+
+/** Both count from 1. */
+export interface Position {
+  line: number;
+  column: number;
+}
+
+export interface YamlDocument {
+  document: Document.Parsed;
+  /** Where a second document starts, if the text has one. */
+  nextAt: number | undefined;
+  positionAt: (offset: number) => Position;
+}
+
+export function refusal(code: string, { line, column }: Position, problem: string): UserError {
+  return new UserError(code, `At line ${line}, column ${column}: ${problem}`);
+}
+
+export function tooDeep(position: Position, limits: Limits): UserError {
+  return refusal(
+    'LIMIT_EXCEEDED',
+    position,
+    `the document is nested deeper than the limit of ${limits.jsonDepth} levels.`,
+  );
+}
+
+export function parseYaml(text: string, limits: Limits): YamlDocument {
+  const lines = new LineCounter();
+  const positionAt = (offset: number) => {
+    const { line, col } = lines.linePos(offset);
+    return { line, column: col };
+  };
+
+  // The composer recurses, so the depth is bounded before it is handed anything.
+  function* tokens(): Generator<CST.Token> {
+    const parser = new Parser(lines.addNewLine);
+    lines.addNewLine(0);
+    for (const lexeme of new Lexer().lex(text)) {
+      yield* parser.next(lexeme);
+      // Besides collections, the stack holds the document and one scalar.
+      if (parser.stack.length > limits.jsonDepth + 2) throw tooDeep(positionAt(parser.offset - 1), limits);
+    }
+    yield* parser.end();
+  }
+
+  // The library's own search for duplicate keys is quadratic.
+  const composer = new Composer({ schema: 'core', resolveKnownTags: false, stringKeys: true, uniqueKeys: false });
+  const [document, next] = composer.compose(tokens(), true, text.length);
+  return { document: document as Document.Parsed, nextAt: next?.range[0], positionAt };
+}
+
+/** Where the key or item at a JSON Pointer starts, or else the nearest of its ancestors that was written. */
+export function locate({ document, positionAt }: YamlDocument, pointer: string): Position {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range[0] ?? 0;
+  for (const segment of pointer.split('/').slice(1)) {
+    const key = segment.replaceAll('~1', '/').replaceAll('~0', '~');
+    const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === key) : undefined;
+    const start = pair?.key ?? (isSeq(node) && /^\d+$/.test(key) ? node.items[Number(key)] : undefined);
+    if (!isNode(start) || !start.range) break;
+    offset = start.range[0];
+    node = pair ? pair.value : start;
+  }
+  return positionAt(offset);
+}

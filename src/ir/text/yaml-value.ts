@@ -1,0 +1,66 @@
+import { type ParsedNode, type Scalar, isAlias, isMap, isScalar } from 'yaml';
+import { measureJson } from '../../base/json-size.js';
+import type { Json } from '../../base/json.js';
+import type { Limits } from '../../base/limits.js';
+import { isSafeNumber } from '../../base/parse-json.js';
+import { nameOfPart, shorten, show } from '../values/wording.js';
+import { type YamlDocument, refusal, tooDeep } from './yaml-document.js';
+
+const QUOTE_IT = 'Text that starts with {{, !, *, & or @, or that holds ": ", needs quotes around it.';
+const CURED_BY_QUOTES = /TAG_|NON_STRING_KEY|BAD_SCALAR_START|BLOCK_AS_IMPLICIT_KEY|UNEXPECTED_TOKEN/;
+
+/** The document as JSON, or a `UserError` for whatever would be lost or changed on the way. */
+export function valueOfYaml({ document, nextAt, positionAt }: YamlDocument, limits: Limits): Json {
+  const refuse = (offset: number, problem: string, code = 'IR_INVALID') => refusal(code, positionAt(offset), problem);
+  const error = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+  if (error) {
+    const problem = error.code === 'NON_STRING_KEY' ? 'a key has to be text' : shorten(error.message);
+    throw refuse(error.pos[0], `${problem}.${CURED_BY_QUOTES.test(error.code) ? ` ${QUOTE_IT}` : ''}`);
+  }
+  if (nextAt !== undefined) throw refuse(nextAt, 'a second document starts, and a file may hold only one.');
+  if (!document.contents) throw refuse(0, 'the document is empty.');
+
+  const anchors = new Map<string, Json>();
+  let aliasedBytes = 0;
+
+  function convert(node: ParsedNode | null, name: string, depth: number): Json {
+    if (!node) return null;
+    const [offset] = node.range;
+    if (isAlias(node)) {
+      const value = anchors.get(node.source);
+      if (value === undefined) throw refuse(offset, `*${shorten(node.source)} names no earlier anchor. ${QUOTE_IT}`);
+      const size = measureJson(value);
+      if (depth + size.depth > limits.jsonDepth) throw tooDeep(positionAt(offset), limits);
+      if ((aliasedBytes += size.bytes) <= limits.irBytes) return value;
+      throw refuse(offset, `aliases expand past the limit of ${limits.irBytes} bytes.`, 'LIMIT_EXCEEDED');
+    }
+    // YAML would drop the sign from `when: ! $.approved`.
+    if (node.tag === '!') throw refuse(offset, `YAML reads ! as a tag. ${QUOTE_IT}`);
+    if (!isScalar(node) && depth >= limits.jsonDepth) throw tooDeep(positionAt(offset), limits);
+
+    let value: Json;
+    if (isScalar(node)) value = convertScalar(node, name);
+    else if (isMap(node)) {
+      const members = new Map<string, Json>();
+      for (const pair of node.items) {
+        const key = String((pair.key as Scalar.Parsed).value);
+        if (members.has(key)) throw refuse(pair.key.range[0], `the key ${show(key)} is there twice. Remove one.`);
+        members.set(key, convert(pair.value, depth === 0 ? key : nameOfPart(name, key), depth + 1));
+      }
+      value = Object.fromEntries(members);
+    } else value = node.items.map((item, index) => convert(item, nameOfPart(name, index), depth + 1));
+    if (node.anchor) anchors.set(node.anchor, value);
+    return value;
+  }
+
+  function convertScalar({ value, source, range }: Scalar.Parsed, name: string): Json {
+    if (typeof value !== 'number') return value as Json;
+    // A postcode such as 01234 keeps its zero. A field that wants a number still gets one, by coercion.
+    if (/^0\d+$/.test(source)) return source;
+    if (isSafeNumber(value)) return value;
+    const subject = name ? `\`${shorten(name)}\`` : 'the document';
+    throw refuse(range[0], `${subject} is a number that cannot be held exactly. Put it in quotes to keep it as text.`);
+  }
+
+  return convert(document.contents, '', 0);
+}
