@@ -1,3 +1,4 @@
+import type { Pool } from 'pg';
 import type { Prisma } from './generated/client.js';
 
 export { Prisma } from './generated/client.js';
@@ -16,5 +17,9 @@ export interface Database {
   withTenant<T>(tenantId: string, work: (tx: Transaction) => Promise<T>): Promise<T>;
   /** Resolves, once listening, to the function that stops it. Sends no statement, so it is safe anywhere. */
   listen(topic: string, listener: Listener): Promise<() => void>;
+  /** For the queue's own tables, outside row-level security. On a server, busy transactions cannot exhaust it. */
+  readonly queuePool: Pool;
+  readonly embedded: boolean;
+  /** Lets the transactions under way finish first. */
   close(): Promise<void>;
 }

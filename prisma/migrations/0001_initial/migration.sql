@@ -1,0 +1,381 @@
+-- CreateEnum
+CREATE TYPE "run_status" AS ENUM ('QUEUED', 'RUNNING', 'WAITING', 'COMPLETED', 'FAILED', 'CANCELLED');
+
+-- CreateEnum
+CREATE TYPE "step_status" AS ENUM ('RUNNING', 'WAITING', 'COMPLETED', 'FAILED', 'SKIPPED', 'TERMINATED');
+
+-- CreateEnum
+CREATE TYPE "event_type" AS ENUM ('RUN_STARTED', 'RUN_WAITING', 'RUN_RESUMED', 'RUN_FINISHED', 'STEP_STARTED', 'STEP_RETRYING', 'STEP_WAITING', 'STEP_FINISHED', 'BRANCH_TAKEN', 'TOOL_CALL', 'PROGRESS', 'TOKEN', 'REPLY');
+
+-- CreateEnum
+CREATE TYPE "wait_status" AS ENUM ('OPEN', 'ANSWERED', 'OVERDUE', 'CLOSED');
+
+-- CreateTable
+CREATE TABLE "tenants" (
+    "id" TEXT NOT NULL,
+    "slug" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "tenants_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "workspaces" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "workspaces_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "api_keys" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "secret_hash" TEXT NOT NULL,
+    "role" TEXT NOT NULL,
+    "workspace_id" TEXT,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "revoked_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "api_keys_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "audit_entries" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT,
+    "actor_id" TEXT NOT NULL,
+    "action" TEXT NOT NULL,
+    "target_id" TEXT NOT NULL,
+    "details" BYTEA NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "audit_entries_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "capabilities" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT,
+    "kind" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "settings" BYTEA NOT NULL,
+    "secrets" BYTEA,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "capabilities_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "workflows" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "workspace_id" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "draft_ir" BYTEA NOT NULL,
+    "draft_revision" INTEGER NOT NULL,
+    "live_version_id" TEXT,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "workflows_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "programs" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "ir" BYTEA NOT NULL,
+    "plan" BYTEA NOT NULL,
+
+    CONSTRAINT "programs_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "versions" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "workflow_id" TEXT NOT NULL,
+    "program_id" TEXT NOT NULL,
+    "number" TEXT NOT NULL,
+    "notes" TEXT,
+    "published_by" TEXT NOT NULL,
+    "published_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "versions_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "runs" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "workspace_id" TEXT NOT NULL,
+    "workflow_id" TEXT NOT NULL,
+    "program_id" TEXT NOT NULL,
+    "version_id" TEXT,
+    "status" "run_status" NOT NULL,
+    "started_by" TEXT NOT NULL,
+    "idempotency_key" TEXT,
+    "request_hash" TEXT,
+    "input" BYTEA NOT NULL,
+    "mocks" BYTEA,
+    "outcome" BYTEA,
+    "error_code" TEXT,
+    "epoch" INTEGER NOT NULL DEFAULT 0,
+    "last_event" INTEGER NOT NULL DEFAULT 0,
+    "running_ms" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "wake_at" TIMESTAMPTZ(3),
+    "input_tokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "output_tokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "cost_usd" DOUBLE PRECISION DEFAULT 0,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "started_at" TIMESTAMPTZ(3),
+    "finished_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "runs_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "steps" (
+    "tenant_id" TEXT NOT NULL,
+    "run_id" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "position" INTEGER[],
+    "frame" TEXT NOT NULL,
+    "node_id" TEXT NOT NULL,
+    "visit" INTEGER NOT NULL,
+    "iteration" INTEGER[],
+    "status" "step_status" NOT NULL,
+    "attempts" INTEGER NOT NULL,
+    "mocked" BOOLEAN NOT NULL,
+    "started_at" TIMESTAMPTZ(3),
+    "finished_at" TIMESTAMPTZ(3),
+    "input" BYTEA,
+    "outcome" BYTEA,
+    "entry" BYTEA,
+    "entry_number" INTEGER,
+    "entries_seen" INTEGER NOT NULL,
+    "exit" TEXT,
+    "error_code" TEXT,
+    "input_tokens" DOUBLE PRECISION,
+    "output_tokens" DOUBLE PRECISION,
+    "cost_usd" DOUBLE PRECISION,
+
+    CONSTRAINT "steps_pkey" PRIMARY KEY ("run_id","number")
+);
+
+-- CreateTable
+CREATE TABLE "events" (
+    "tenant_id" TEXT NOT NULL,
+    "run_id" TEXT NOT NULL,
+    "sequence" INTEGER NOT NULL,
+    "type" "event_type" NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "step_number" INTEGER,
+    "node_id" TEXT,
+    "attempt" INTEGER,
+    "text" BYTEA,
+
+    CONSTRAINT "events_pkey" PRIMARY KEY ("run_id","sequence")
+);
+
+-- CreateTable
+CREATE TABLE "waits" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "run_id" TEXT NOT NULL,
+    "step_number" INTEGER NOT NULL,
+    "node_id" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "status" "wait_status" NOT NULL,
+    "due_at" TIMESTAMPTZ(3),
+    "answer" BYTEA,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "waits_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "blobs" (
+    "tenant_id" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "content" BYTEA NOT NULL,
+    "parts" TEXT[],
+    "touched_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "blobs_pkey" PRIMARY KEY ("tenant_id","hash")
+);
+
+-- CreateTable
+CREATE TABLE "blob_uses" (
+    "tenant_id" TEXT NOT NULL,
+    "run_id" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+
+    CONSTRAINT "blob_uses_pkey" PRIMARY KEY ("run_id","hash")
+);
+
+-- CreateTable
+CREATE TABLE "checkpoints" (
+    "tenant_id" TEXT NOT NULL,
+    "thread_id" TEXT NOT NULL,
+    "namespace" TEXT NOT NULL,
+    "id" TEXT NOT NULL,
+    "parent_id" TEXT,
+    "content" BYTEA NOT NULL,
+    "metadata" BYTEA NOT NULL,
+
+    CONSTRAINT "checkpoints_pkey" PRIMARY KEY ("tenant_id","thread_id","namespace","id")
+);
+
+-- CreateTable
+CREATE TABLE "checkpoint_writes" (
+    "tenant_id" TEXT NOT NULL,
+    "thread_id" TEXT NOT NULL,
+    "namespace" TEXT NOT NULL,
+    "checkpoint_id" TEXT NOT NULL,
+    "task_id" TEXT NOT NULL,
+    "task_path" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "channel" TEXT NOT NULL,
+    "value" BYTEA,
+
+    CONSTRAINT "checkpoint_writes_pkey" PRIMARY KEY ("tenant_id","thread_id","namespace","checkpoint_id","task_id","position")
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "tenants_slug_key" ON "tenants"("slug");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "workspaces_tenant_id_name_key" ON "workspaces"("tenant_id", "name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "api_keys_secret_hash_key" ON "api_keys"("secret_hash");
+
+-- CreateIndex
+CREATE INDEX "api_keys_tenant_id_id_idx" ON "api_keys"("tenant_id", "id");
+
+-- CreateIndex
+CREATE INDEX "audit_entries_tenant_id_id_idx" ON "audit_entries"("tenant_id", "id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "capabilities_tenant_id_kind_name_key" ON "capabilities"("tenant_id", "kind", "name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "workflows_workspace_id_key_key" ON "workflows"("workspace_id", "key");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "versions_program_id_key" ON "versions"("program_id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "versions_workflow_id_number_key" ON "versions"("workflow_id", "number");
+
+-- CreateIndex
+CREATE INDEX "runs_workflow_id_id_idx" ON "runs"("workflow_id", "id");
+
+-- CreateIndex
+CREATE INDEX "runs_workspace_id_id_idx" ON "runs"("workspace_id", "id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "runs_workflow_id_started_by_idempotency_key_key" ON "runs"("workflow_id", "started_by", "idempotency_key");
+
+-- CreateIndex
+CREATE INDEX "waits_run_id_status_idx" ON "waits"("run_id", "status");
+
+-- CreateIndex
+CREATE INDEX "blob_uses_tenant_id_hash_idx" ON "blob_uses"("tenant_id", "hash");
+
+-- AddForeignKey
+ALTER TABLE "workspaces" ADD CONSTRAINT "workspaces_tenant_id_fkey" FOREIGN KEY ("tenant_id") REFERENCES "tenants"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_tenant_id_fkey" FOREIGN KEY ("tenant_id") REFERENCES "tenants"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_workspace_id_fkey" FOREIGN KEY ("workspace_id") REFERENCES "workspaces"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "workflows" ADD CONSTRAINT "workflows_workspace_id_fkey" FOREIGN KEY ("workspace_id") REFERENCES "workspaces"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "versions" ADD CONSTRAINT "versions_workflow_id_fkey" FOREIGN KEY ("workflow_id") REFERENCES "workflows"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "versions" ADD CONSTRAINT "versions_program_id_fkey" FOREIGN KEY ("program_id") REFERENCES "programs"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "runs" ADD CONSTRAINT "runs_workflow_id_fkey" FOREIGN KEY ("workflow_id") REFERENCES "workflows"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "runs" ADD CONSTRAINT "runs_program_id_fkey" FOREIGN KEY ("program_id") REFERENCES "programs"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "steps" ADD CONSTRAINT "steps_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "runs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "events" ADD CONSTRAINT "events_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "runs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "waits" ADD CONSTRAINT "waits_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "runs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "blob_uses" ADD CONSTRAINT "blob_uses_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "runs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- Written by hand from here on.
+
+CREATE UNIQUE INDEX "capabilities_global_kind_name_key" ON "capabilities"("kind", "name") WHERE "tenant_id" IS NULL;
+
+-- Declared immutable so that it is evaluated while planning. For a tenant, the policy then shrinks to
+-- `tenant_id = …`, which an index can serve and an OR cannot. A stale plan gains nothing by it, since the policy
+-- reads the setting again.
+CREATE FUNCTION planned_for_system() RETURNS boolean LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+BEGIN
+  RETURN coalesce(current_setting('app.system', true) = 'on', false);
+END $$;
+
+-- FORCE binds the table's owner too.
+CREATE PROCEDURE confine_to_tenant(target regclass, tenant_column name DEFAULT 'tenant_id') LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY', target);
+  EXECUTE format($policy$CREATE POLICY tenant ON %s USING (%I = current_setting('app.tenant', true))$policy$,
+    target, tenant_column);
+  EXECUTE format($policy$CREATE POLICY system ON %s
+    USING (planned_for_system() AND current_setting('app.system', true) = 'on')$policy$, target);
+END $$;
+
+-- A tenant's update fails and its delete finds nothing. Rows still go when the row that they belong to does.
+CREATE PROCEDURE make_append_only(target regclass) LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE format($policy$CREATE POLICY never_updated ON %s AS RESTRICTIVE FOR UPDATE
+    USING (true) WITH CHECK (current_setting('app.system', true) = 'on')$policy$, target);
+  EXECUTE format($policy$CREATE POLICY never_deleted ON %s AS RESTRICTIVE FOR DELETE
+    USING (current_setting('app.system', true) = 'on')$policy$, target);
+END $$;
+
+CALL confine_to_tenant('tenants', 'id');
+CALL confine_to_tenant('workspaces');
+CALL confine_to_tenant('api_keys');
+CALL confine_to_tenant('audit_entries');
+CALL confine_to_tenant('capabilities');
+CALL confine_to_tenant('workflows');
+CALL confine_to_tenant('programs');
+CALL confine_to_tenant('versions');
+CALL confine_to_tenant('runs');
+CALL confine_to_tenant('steps');
+CALL confine_to_tenant('events');
+CALL confine_to_tenant('waits');
+CALL confine_to_tenant('blobs');
+CALL confine_to_tenant('blob_uses');
+CALL confine_to_tenant('checkpoints');
+CALL confine_to_tenant('checkpoint_writes');
+
+CALL make_append_only('audit_entries');
+CALL make_append_only('programs');
+CALL make_append_only('versions');
+
+CREATE POLICY global ON "capabilities" FOR SELECT
+  USING ("tenant_id" IS NULL AND current_setting('app.tenant', true) <> '');

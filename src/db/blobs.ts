@@ -1,0 +1,124 @@
+// Large strings and containers, wherever they are inside a value, are stored once per tenant under the hash of their
+// content. This goes bottom-up, so a document stays the same blob whatever is wrapped around it.
+import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import type { Json } from '../base/json.js';
+import { type NewBlob, readBlobs, writeBlobs } from './blob-rows.js';
+import type { Transaction } from './database.js';
+import {
+  LARGE,
+  type Skeleton,
+  assembleSkeleton,
+  decodeSkeleton,
+  encodeSkeleton,
+  fillHoles,
+  hashesIn,
+  weigh,
+} from './packing.js';
+
+const REMEMBERED_CHARACTERS = 64 * 1024 * 1024;
+/** Few, because V8 compares long keys of equal length one by one. */
+const REMEMBERED_STRINGS = 256;
+
+/**
+ * Packs the values of one run, for one hold of it. What it has flushed it takes as stored, so commit its flushes in
+ * order, and drop it when one of them fails.
+ */
+export class Packer {
+  private readonly containers = new WeakMap<object, Skeleton>();
+  private strings: LRUCache<string, Skeleton> | undefined;
+  /** The blobs that the run uses already, or will after the next flush. */
+  private readonly used = new Set<string>();
+  private pending: NewBlob[] = [];
+
+  constructor(
+    private readonly tenantId: string,
+    private readonly runId: string,
+  ) {}
+
+  /** The result can be read back once a later `flush` has committed. */
+  pack(value: Json): Uint8Array<ArrayBuffer> {
+    return encodeSkeleton(this.skeletonOf(value));
+  }
+
+  /** Stores the new blobs of all that was packed before this call. The run's row must exist. */
+  async flush(tx: Transaction): Promise<void> {
+    const blobs = this.pending;
+    if (blobs.length === 0) return;
+    this.pending = [];
+    await writeBlobs(tx, this.tenantId, this.runId, blobs);
+  }
+
+  /** As `unpack`, and remembers the run's own blobs, so that packing them again costs nothing. */
+  unpack(tx: Transaction, stored: Uint8Array[]): Promise<Json[]> {
+    return restore(tx, stored, this.runId, (hash, value) => {
+      this.used.add(hash);
+      this.remember(value, { rest: null, holes: hash });
+    });
+  }
+
+  private skeletonOf(value: Json): Skeleton {
+    const known = this.recall(value);
+    if (known) return known;
+    if (weigh(value) < LARGE) return { rest: value };
+
+    const isContainer = typeof value === 'object' && value !== null;
+    const inner = isContainer ? assembleSkeleton(value, (member) => this.skeletonOf(member)) : { rest: value };
+    const skeleton = weigh([inner.rest, inner.holes ?? null]) < LARGE ? inner : this.makeBlob(inner);
+    this.remember(value, skeleton);
+    return skeleton;
+  }
+
+  private makeBlob(skeleton: Skeleton): Skeleton {
+    const content = encodeSkeleton(skeleton);
+    const hash = createHash('sha256').update(content).digest('hex');
+    if (!this.used.has(hash)) this.pending.push({ hash, content, parts: [...new Set(hashesIn(skeleton.holes))] });
+    this.used.add(hash);
+    return { rest: null, holes: hash };
+  }
+
+  private recall(value: Json): Skeleton | undefined {
+    if (typeof value === 'string') return value.length < LARGE ? undefined : this.strings?.get(value);
+    return typeof value === 'object' && value !== null ? this.containers.get(value) : undefined;
+  }
+
+  private remember(value: Json, skeleton: Skeleton): void {
+    if (typeof value === 'string') {
+      this.strings ??= new LRUCache({ max: REMEMBERED_STRINGS, maxSize: REMEMBERED_CHARACTERS });
+      this.strings.set(value, skeleton, { size: value.length });
+    } else if (typeof value === 'object' && value !== null) {
+      this.containers.set(value, skeleton);
+    }
+  }
+}
+
+/** Reads packed values with at most one query. Values that share a blob share it in memory too. */
+export function unpack(tx: Transaction, stored: Uint8Array[]): Promise<Json[]> {
+  return restore(tx, stored, null);
+}
+
+async function restore(
+  tx: Transaction,
+  stored: Uint8Array[],
+  runId: string | null,
+  onUsedByRun?: (hash: string, value: Json) => void,
+): Promise<Json[]> {
+  const skeletons = stored.map(decodeSkeleton);
+  const hashes = new Set(skeletons.flatMap(({ holes }) => hashesIn(holes)));
+  const rows = hashes.size === 0 ? [] : await readBlobs(tx, [...hashes], runId);
+  const blobs = new Map(rows.map((row) => [row.hash, row]));
+  const values = new Map<string, Json>();
+
+  function valueOf(hash: string): Json {
+    const known = values.get(hash);
+    if (known !== undefined) return known;
+    const blob = blobs.get(hash);
+    if (!blob) throw new Error(`The blob ${hash} is missing.`);
+    const value = fillHoles(decodeSkeleton(blob.content), valueOf);
+    values.set(hash, value);
+    if (blob.usedByRun) onUsedByRun?.(hash, value);
+    return value;
+  }
+
+  return skeletons.map((skeleton) => fillHoles(skeleton, valueOf));
+}
