@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { root } from '../support/process.js';
+import { createScratch } from '../support/scratch.js';
 
 const belowFeatures = ['ir', 'nodes', 'db', 'queue', 'access', 'quotas', 'capabilities', 'engine', 'importers'];
 
@@ -27,13 +27,7 @@ const layers = {
 
 /** Lints these files with the project's rules, and gives the ones that break `rule`. */
 function breaking(rule, files) {
-  const project = mkdtempSync(join(tmpdir(), 'weft-lint-'));
-  onTestFinished(() => rmSync(project, { recursive: true }));
-  copyFileSync(join(root, '.oxlintrc.json'), join(project, '.oxlintrc.json'));
-  for (const [path, source] of Object.entries(files)) {
-    mkdirSync(dirname(join(project, path)), { recursive: true });
-    writeFileSync(join(project, path), source);
-  }
+  const project = createScratch({ ...files, '.oxlintrc.json': readFileSync(join(root, '.oxlintrc.json'), 'utf8') });
   const bin = join(root, 'node_modules/.bin');
   const { stdout } = spawnSync(join(bin, 'oxlint'), ['--format', 'json'], {
     cwd: project,

@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { UserError } from '../base/errors.js';
+import { jsonPointer } from '../base/json.js';
+import type { Limits } from '../base/limits.js';
+import type { Catalogue } from '../ir/check.js';
+import { readDocumentFile } from './read-file.js';
+
+// The shape that GraphQL gives the inputs of `modelRegister` and `toolRegister`. Registering checks the rest.
+const model = z.strictObject({
+  name: z.string(),
+  provider: z.literal('OPENAI_COMPATIBLE'),
+  model: z.string(),
+  baseUrl: z.string().optional(),
+  apiKey: z.string().optional(),
+  inputUsdPerMillion: z.number().optional(),
+  outputUsdPerMillion: z.number().optional(),
+});
+
+const tool = z.strictObject({
+  name: z.string(),
+  description: z.string().optional(),
+  inputSchema: z.json().optional(),
+  outputSchema: z.json().optional(),
+  idempotent: z.boolean().optional(),
+  http: z.strictObject({ method: z.string(), url: z.string(), headers: z.json().optional() }),
+});
+
+const fileSchema = z.strictObject({ models: z.array(model).default([]), tools: z.array(tool).default([]) });
+
+export type CapabilitiesFile = z.infer<typeof fileSchema>;
+
+export async function readCapabilitiesFile(path: string, limits: Limits): Promise<CapabilitiesFile> {
+  const file = await readDocumentFile(path, limits);
+  const result = fileSchema.safeParse(file.value);
+  if (result.success) return result.data;
+  const issue = result.error.issues[0]!;
+  const pointer = jsonPointer(issue.path);
+  throw new UserError('INPUT_INVALID', `${file.place(pointer)}: ${issue.message} (at ${pointer || 'the top'})`);
+}
+
+export function catalogueOf({ models, tools }: CapabilitiesFile): Catalogue {
+  const kinds = new Map<string, Map<string, ReturnType<Catalogue['find']>>>([
+    ['model', new Map(models.map(({ name }) => [name, {}]))],
+    ['tool', new Map(tools.map((entry) => [entry.name, entry]))],
+  ]);
+  return {
+    find: (kind, name) => kinds.get(kind)?.get(name),
+    names: (kind) => [...(kinds.get(kind)?.keys() ?? [])],
+  };
+}

@@ -1,0 +1,30 @@
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { UserError, messageOf } from '../base/errors.js';
+import type { Limits } from '../base/limits.js';
+import { readDocument } from '../ir/text/read-document.js';
+
+export type DocumentFile = Awaited<ReturnType<typeof readDocumentFile>>;
+
+/** Reads JSON or YAML. `place` gives the `file:line:column` of a JSON Pointer, which editors and terminals follow. */
+export async function readDocumentFile(path: string, limits: Limits) {
+  const bytes = await buffer(createReadStream(path, { end: limits.irBytes })).catch((error: unknown) => {
+    throw new UserError('FILE_UNREADABLE', `${path} cannot be read: ${messageOf(error)}`);
+  });
+  if (bytes.length > limits.irBytes) {
+    throw new UserError('LIMIT_EXCEEDED', `${path} is larger than the limit of ${limits.irBytes} bytes.`);
+  }
+
+  try {
+    const document = readDocument(new TextDecoder().decode(bytes), limits);
+    return {
+      value: document.value,
+      place(pointer: string): string {
+        const { line, column } = document.locate(pointer);
+        return `${path}:${line}:${column}`;
+      },
+    };
+  } catch (error) {
+    throw error instanceof UserError ? new UserError(error.code, `${path}: ${error.message}`) : error;
+  }
+}

@@ -1,0 +1,24 @@
+import { tenantIdOf } from '../access/actor.js';
+import { UserError } from '../base/errors.js';
+import { registerModel, registerTool } from '../features/capabilities/register.js';
+import type { RequestContext } from '../features/context.js';
+import type { CapabilitiesFile } from './capabilities-file.js';
+
+/** Whoever started this process chose these addresses, so this one tenant may reach them even if they are private. */
+export async function registerCapabilities(ctx: RequestContext, { models, tools }: CapabilitiesFile): Promise<void> {
+  const tenantId = tenantIdOf(ctx.actor);
+  for (const model of models) {
+    await registerModel(ctx, model).catch(blame(`The model "${model.name}"`));
+    if (model.baseUrl) ctx.capabilities.allowEgress(tenantId, model.baseUrl);
+  }
+  for (const tool of tools) {
+    await registerTool(ctx, tool).catch(blame(`The tool "${tool.name}"`));
+    ctx.capabilities.allowEgress(tenantId, tool.http.url);
+  }
+}
+
+function blame(subject: string) {
+  return (error: unknown): never => {
+    throw error instanceof UserError ? new UserError(error.code, `${subject}: ${error.message}`) : error;
+  };
+}

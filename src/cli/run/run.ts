@@ -1,0 +1,112 @@
+import { randomBytes } from 'node:crypto';
+import { operator } from '../../access/actor.js';
+import { authenticate } from '../../access/credentials.js';
+import { createWeft } from '../../app.js';
+import { UserError, messageOf } from '../../base/errors.js';
+import { type Json, isJsonObject } from '../../base/json.js';
+import type { Limits } from '../../base/limits.js';
+import { createLogger } from '../../base/log.js';
+import { type RequestContext, type Services, createContext } from '../../features/context.js';
+import { followRun } from '../../features/runs/follow-run.js';
+import { loadRunDetails, requireRun } from '../../features/runs/runs.js';
+import { startRun } from '../../features/runs/start-run.js';
+import { createTenant } from '../../features/tenants/tenants.js';
+import { createWorkflow } from '../../features/workflows/drafts.js';
+import { createWorkspace } from '../../features/workspaces/workspaces.js';
+import { checkWorkflow } from '../../ir/check.js';
+import { hasErrors } from '../../ir/diagnostic.js';
+import { createLanguage } from '../../nodes/language.js';
+import { catalogueOf, readCapabilitiesFile } from '../capabilities-file.js';
+import { printDiagnostics } from '../check.js';
+import { readDocumentFile } from '../read-file.js';
+import { registerCapabilities } from '../register.js';
+import { readSettings } from '../settings.js';
+import { print } from '../terminal.js';
+import { askApproval } from './ask-approval.js';
+import { describeEnd, describeEvent } from './describe-trace.js';
+import { createPrompt } from './prompt.js';
+
+export interface RunOptions {
+  input: string;
+  capabilities?: string;
+  mocks?: string;
+}
+
+export async function run(path: string, options: RunOptions): Promise<void> {
+  const { limits, egressAllow } = readSettings(process.env);
+  const { ir, input, mocks, capabilities } = await readRequest(path, options, limits);
+
+  const secretKey = randomBytes(32).toString('hex');
+  const weft = await createWeft({
+    database: { memory: true },
+    secretKey,
+    egressAllow,
+    limits,
+    log: createLogger('error'),
+  });
+  try {
+    const ctx = await signInToNewTenant(weft.services);
+    await registerCapabilities(ctx, capabilities);
+    const workspace = await createWorkspace(ctx, { name: 'Local' });
+    const workflow = await createWorkflow(ctx, { workspaceId: workspace.id, ir });
+    const { id } = await startRun(ctx, { workflowId: workflow.id, draft: true, input, mocks });
+    weft.work();
+    await attend(ctx, id);
+    await report(ctx, id);
+  } finally {
+    await weft.close();
+  }
+}
+
+/** Finds what mistakes it can before the seconds that the database takes to start. */
+async function readRequest(path: string, options: RunOptions, limits: Limits) {
+  const input = parseInput(options.input);
+  const file = await readDocumentFile(path, limits);
+  const mocks = options.mocks ? (await readDocumentFile(options.mocks, limits)).value : {};
+  if (!isJsonObject(mocks)) throw new UserError('INPUT_INVALID', `${options.mocks} must hold results by node id.`);
+  const capabilities = options.capabilities
+    ? await readCapabilitiesFile(options.capabilities, limits)
+    : { models: [], tools: [] };
+
+  const diagnostics = checkWorkflow(file.value, createLanguage({ limits }), {
+    catalogue: catalogueOf(capabilities),
+    mocked: new Set(Object.keys(mocks)),
+  });
+  printDiagnostics(process.stderr, file, diagnostics);
+  if (hasErrors(diagnostics)) throw new UserError('IR_INVALID', `${path} has errors, so it was not run.`);
+  return { ir: file.value, input, mocks, capabilities };
+}
+
+function parseInput(text: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch (error) {
+    throw new UserError('INPUT_INVALID', `--input is not JSON: ${messageOf(error)}`);
+  }
+}
+
+async function signInToNewTenant(services: Services): Promise<RequestContext> {
+  const { adminKey } = await createTenant(createContext(services, operator), { slug: 'local', name: 'Local' });
+  return createContext(services, await authenticate(services, `Bearer ${adminKey}`));
+}
+
+/** Asks only while the whole run waits, so no trace cuts into a question, and the questions' order is fixed. */
+async function attend(ctx: RequestContext, runId: string): Promise<void> {
+  const prompt = createPrompt();
+  try {
+    for await (const event of await followRun(ctx, { runId })) {
+      print(process.stderr, ...(await describeEvent(ctx, event)));
+      if (event.type === 'RUN_WAITING') await askApproval(ctx, runId, prompt);
+    }
+  } finally {
+    prompt.close();
+  }
+}
+
+async function report(ctx: RequestContext, runId: string): Promise<void> {
+  const finished = await ctx.transaction((tx) => requireRun(ctx, tx, runId, 'read'));
+  const { output, error } = await loadRunDetails(ctx, finished);
+  print(process.stderr, ...describeEnd(finished, error));
+  if (finished.status === 'COMPLETED') process.stdout.write(`${JSON.stringify(output, null, 2)}\n`);
+  else process.exitCode = 1;
+}

@@ -1,0 +1,107 @@
+import { z } from 'zod';
+import { UserError } from '../base/errors.js';
+import { mapValues } from '../base/json.js';
+import { type Limits, defaultLimits } from '../base/limits.js';
+import { parseAllowList } from '../capabilities/outbound/allow-list.js';
+
+type Environment = Record<string, string | undefined>;
+
+const wholeNumber = (min: number, max: number, error: string) =>
+  z.string().regex(/^\d+$/, error).transform(Number).pipe(z.number().min(min, error).max(max, error));
+
+// No message repeats a whole value, which may be a secret.
+const settingsSchema = z.object({
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, 'must be a URL that starts with postgres://')
+    .optional(),
+  WEFT_DATA_DIR: z.string().default('.weft'),
+  WEFT_HOST: z
+    .string()
+    .refine((host) => z.union([z.ipv6(), z.hostname()]).safeParse(host).success, 'must be an IP address or a host name')
+    .default('127.0.0.1'),
+  WEFT_PORT: wholeNumber(0, 65_535, 'must be a port number from 0 to 65535').default(4000),
+  WEFT_OPERATOR_KEY: z
+    .string()
+    .regex(/^[!-~]+$/, 'must be ASCII with no spaces, as it is sent in a header')
+    .optional(),
+  WEFT_SECRET_KEY: z.string().min(32, 'must have 32 characters or more').optional(),
+  WEFT_EGRESS_ALLOW: z
+    .string()
+    .transform((list) => list.split(',').flatMap((entry) => entry.trim() || []))
+    .default([]),
+  WEFT_LOG_LEVEL: z
+    .enum(['debug', 'info', 'warn', 'error', 'silent'], 'must be debug, info, warn, error or silent')
+    .default('info'),
+});
+
+const demoModelSchema = z.object({
+  OPENAI_API_KEY: z.string().optional(),
+  OPENAI_BASE_URL: z
+    .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
+    .default('https://api.openai.com/v1'),
+  OPENAI_MODEL: z.string().default('gpt-4o-mini'),
+});
+
+export interface Settings {
+  database: { url: string } | { directory: string };
+  dataDir: string;
+  host: string;
+  port: number;
+  operatorKey?: string;
+  secretKey?: string;
+  egressAllow: string[];
+  logLevel: string;
+  limits: Limits;
+}
+
+export function readSettings(environment: Environment): Settings {
+  const values = read(settingsSchema, environment);
+  // Only to refuse a wrong entry now, before anything is opened.
+  parseAllowList(values.WEFT_EGRESS_ALLOW);
+  return {
+    database: values.DATABASE_URL ? { url: values.DATABASE_URL } : { directory: values.WEFT_DATA_DIR },
+    dataDir: values.WEFT_DATA_DIR,
+    host: values.WEFT_HOST,
+    port: values.WEFT_PORT,
+    operatorKey: values.WEFT_OPERATOR_KEY,
+    secretKey: values.WEFT_SECRET_KEY,
+    egressAllow: values.WEFT_EGRESS_ALLOW,
+    logLevel: values.WEFT_LOG_LEVEL,
+    limits: readLimits(environment),
+  };
+}
+
+export function readLimits(environment: Environment): Limits {
+  const known = Object.keys(defaultLimits).map(settingOfLimit);
+  const unknown = Object.keys(environment).find((name) => name.startsWith('WEFT_LIMIT_') && !known.includes(name));
+  if (unknown) throw wrongSetting(unknown, `is not a limit. The limits are ${known.join(', ')}`);
+
+  const limit = wholeNumber(1, Number.MAX_SAFE_INTEGER, 'must be a whole number above 0').optional();
+  const values = read(z.object(Object.fromEntries(known.map((name) => [name, limit]))), environment);
+  return mapValues(defaultLimits, (byDefault, name) => values[settingOfLimit(name)] ?? byDefault) as Limits;
+}
+
+export type DemoModel = NonNullable<ReturnType<typeof readDemoModel>>;
+
+export function readDemoModel(environment: Environment) {
+  if (!environment.OPENAI_API_KEY) return undefined;
+  const values = read(demoModelSchema, environment);
+  return { apiKey: values.OPENAI_API_KEY, baseUrl: values.OPENAI_BASE_URL, model: values.OPENAI_MODEL };
+}
+
+export function wrongSetting(name: string, problem: string): UserError {
+  return new UserError('SETTING_INVALID', `${name} ${problem}.`);
+}
+
+function settingOfLimit(name: string): string {
+  return `WEFT_LIMIT_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
+}
+
+/** An empty variable counts as unset, since that is what deployment files give for one left blank. */
+function read<T>(schema: z.ZodType<T>, environment: Environment): T {
+  const result = schema.safeParse(mapValues(environment, (value) => value || undefined));
+  if (result.success) return result.data;
+  const { path, message } = result.error.issues[0]!;
+  throw wrongSetting(String(path[0]), message);
+}
