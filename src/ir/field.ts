@@ -4,7 +4,7 @@ export const fieldTypes = ['string', 'number', 'integer', 'boolean', 'object', '
 export type FieldType = (typeof fieldTypes)[number];
 
 /** A field of the state or of a form. Its `items` and `properties` are described in the same way. */
-export interface Field {
+export type Field = {
   type: FieldType;
   required?: boolean;
   input?: boolean;
@@ -19,6 +19,6 @@ export interface Field {
   description?: string;
   reducer?: string;
   sensitive?: boolean;
-}
+};
 
-export type Fields = Record<string, Field>;
+export type Fields = { [name: string]: Field };

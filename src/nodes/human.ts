@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { StepError } from '../base/errors.js';
-import { type Json, isJsonObject, mapValues } from '../base/json.js';
+import { isJsonObject, mapValues } from '../base/json.js';
 import { form, mapping, targets, template } from '../ir/parts.js';
 import { defineNodeType } from './node-type.js';
 
@@ -26,9 +26,9 @@ export const humanNode = defineNodeType({
     instructions: config.instructions === undefined ? null : resolve.template(config.instructions),
     context: resolve.inputs,
     form: config.form
-      ? (mapValues(config.form, (field) =>
+      ? mapValues(config.form, (field) =>
           field.default === undefined ? field : { ...field, default: resolve.value(field.default) },
-        ) as Json)
+        )
       : null,
   }),
   request: () => ({ kind: 'approval' }),

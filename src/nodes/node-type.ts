@@ -10,7 +10,7 @@ import type { Ports, Usage } from './ports.js';
  *
  * 1. `input` works out everything that the step takes from the state. It is recorded, so a retry or a recovery sends
  *    exactly what the first attempt sent.
- * 2. The step gets its result: at once, by a call or by a wait. A mock stands in for this stage alone.
+ * 2. The step gets its result: at once, by a call, by a wait or in passes. A mock stands in for this stage alone.
  * 3. `conclude` says what the result means for the run.
  *
  * Each stage fails the attempt by throwing a `StepError`.
@@ -18,7 +18,8 @@ import type { Ports, Usage } from './ports.js';
 export type NodeType<Config = unknown, Input = Json, Result = Json> =
   | PureNodeType<Config, Input, Result>
   | CallNodeType<Config, Input, Result>
-  | WaitNodeType<Config, Input, Result>;
+  | WaitNodeType<Config, Input, Result>
+  | LoopNodeType<Config, Input, Result>;
 
 interface Stages<Config, Input, Result> extends NodeSpec<Config> {
   /** By default, the node's mapped inputs. */
@@ -49,6 +50,23 @@ export interface WaitNodeType<Config = unknown, Input = Json, Result = Json> ext
   request(step: StepContext<Config> & { input: Input }): WaitRequest;
   /** What it means when the wait's deadline comes before its answer. */
   overdue?(step: StepContext<Config> & { input: Input }): Conclusion;
+}
+
+/** Runs its body, and gets `{ results, count }`: the output of each pass, in order. */
+export interface LoopNodeType<Config = unknown, Input = Json, Result = Json> extends Stages<Config, Input, Result> {
+  effect: 'passes';
+  schedule(loop: { config: Config; input: Input }): PassSchedule;
+  /** Asked before each pass of a loop whose schedule has no `count`. */
+  continues?(step: StepContext<Config> & { index: number }): boolean;
+  /** What the start of a pass writes. */
+  variables(pass: { config: Config; input: Input; index: number }): JsonObject;
+}
+
+export interface PassSchedule {
+  count?: number;
+  concurrency: number;
+  /** What becomes of a pass that fails: it fails the loop, is left out of the results, or gives null. */
+  onError: 'fail' | 'skip' | 'null';
 }
 
 export interface WaitRequest {

@@ -1,0 +1,79 @@
+/**
+ * Where a run stands: the one channel of its LangGraph graph, and so all that a checkpoint holds. It is plain JSON and
+ * has none of the workflow's values, which are in the ledger, so its size follows only the work that is under way.
+ * It is a stored format: see `PLAN_FORMAT`.
+ */
+export interface RunState {
+  frames: Record<string, Frame>;
+  /** The steps so far, skipped ones too. */
+  numbered: number;
+  /** Those of them that count towards `maxSteps`. */
+  begun: number;
+}
+
+/** One execution of a graph: the run itself, or a pass of a loop. */
+export interface Frame {
+  key: string;
+  graph: number;
+  position: number[];
+  iteration: number[];
+  /** The rank of the loop that it is a pass of, in the outer frame. */
+  loop?: number;
+  /** By slot, the ranks that have arrived. A slot is here from when a step before it ends until it fires. */
+  marks: Record<number, number[]>;
+  /** By rank, for the nodes in cycles. */
+  visits: Record<number, number>;
+  /** By the rank of a cycle's head. */
+  rounds: Record<number, number>;
+  /** By rank: a node has at most one unfinished step in a frame. */
+  steps: Record<number, LiveStep>;
+}
+
+export interface LiveStep {
+  number: number;
+  frame: string;
+  rank: number;
+  /** Its frame's position, the head and round of each cycle around it, and its rank. Timing never changes it. */
+  position: number[];
+  visit: number;
+  phase: 'ready' | 'calling' | 'waiting' | 'backingOff' | 'looping';
+  attempts: number;
+  /** The attempts that failed. One that a crash cut off is not held against the step. */
+  failures: number;
+  /** Whether the deadline of its wait is its `timeoutMs`. */
+  timesOut?: boolean;
+  passes?: { opened: number; open: number; stopped: boolean };
+}
+
+export const ROOT_FRAME = '';
+
+export function emptyRunState(): RunState {
+  return { frames: {}, numbered: 0, begun: 0 };
+}
+
+/** The part of a key that all passes of one attempt of a loop share. */
+export function passPrefix(loop: LiveStep): string {
+  return `${loop.frame}/${loop.number}.${loop.attempts}:`;
+}
+
+export function prefixOfPass(key: string): string {
+  return key.slice(0, key.lastIndexOf(':') + 1);
+}
+
+export function outerFrame(key: string): string {
+  return key.slice(0, key.lastIndexOf('/'));
+}
+
+export function liveSteps(state: RunState): LiveStep[] {
+  return Object.values(state.frames)
+    .flatMap((frame) => Object.values(frame.steps))
+    .toSorted((a, b) => a.number - b.number);
+}
+
+export function comparePositions(a: readonly number[], b: readonly number[]): number {
+  for (let i = 0; i < Math.min(a.length, b.length); i++) {
+    const difference = (a[i] ?? 0) - (b[i] ?? 0);
+    if (difference !== 0) return difference;
+  }
+  return a.length - b.length;
+}

@@ -1,0 +1,113 @@
+import type { StepError } from '../base/errors.js';
+import { type Json, type JsonObject, own } from '../base/json.js';
+import { createResolver } from '../ir/values/resolver.js';
+import type { Conclusion, StepContext, WaitRequest } from '../nodes/node-type.js';
+import { checkSize, entryOf, errorEntryOf } from './entries.js';
+import { type Failure, asStepError, failureOf } from './failure.js';
+import type { Host, StepEnd } from './host.js';
+import type { PlannedNode, Program } from './program.js';
+import type { LiveStep } from './run-state.js';
+
+/** A step, with all that its node type's stages are run against. */
+export interface Stage {
+  program: Program;
+  host: Host;
+  node: PlannedNode;
+  step: LiveStep;
+}
+
+/** What a stage asks for. The functions here run node types' code, and turn whatever it throws into a move. */
+export type Move =
+  | { to: 'call' }
+  | { to: 'wait'; request: WaitRequest }
+  | { to: 'loop' }
+  | { to: 'complete'; end: StepEnd & { exit: string }; stops: Conclusion['stops'] }
+  | { to: 'fail'; error: StepError; output?: Json };
+
+/** `given` is written along with whatever the step itself writes. */
+export function attempt(stage: Stage, given?: JsonObject): Move {
+  const { host, node, step } = stage;
+  const { spec, config } = node;
+  return caught(() => {
+    const context = contextOf(stage);
+    let input = host.trace.inputOf(step);
+    if (input === undefined) {
+      input = spec.input ? spec.input(context) : config.inputMapping ? context.resolve.inputs : null;
+      host.trace.took(step, checkSize(input, 'Its input', context.limits));
+    }
+
+    const mock = own(host.mocks, node.id);
+    if (mock !== undefined) return conclude(stage, mock, context);
+    if (spec.effect === 'none') return conclude(stage, spec.execute?.({ ...context, input }), context, given);
+    if (spec.effect === 'wait') return { to: 'wait', request: spec.request({ ...context, input }) };
+    return { to: spec.effect === 'passes' ? 'loop' : 'call' };
+  });
+}
+
+export function conclude(stage: Stage, result?: Json, known?: StepContext<unknown>, given?: JsonObject): Move {
+  const { program, host, node, step } = stage;
+  return caught(() => {
+    if (result !== undefined) checkSize(result, 'Its result', program.language.limits);
+    return caught(() => {
+      const context = known ?? contextOf(stage);
+      const input = host.trace.inputOf(step) ?? null;
+      const conclusion = node.spec.conclude?.({ ...context, input, result: result ?? null }) ?? {};
+      return complete(stage, context, given ? { ...conclusion, writes: given } : conclusion, result);
+    }, result);
+  });
+}
+
+export function concludeOverdue(stage: Stage): Move {
+  const { host, node, step } = stage;
+  return caught(() => {
+    const context = contextOf(stage);
+    const input = host.trace.inputOf(step) ?? null;
+    const conclusion = node.spec.effect === 'wait' ? node.spec.overdue?.({ ...context, input }) : undefined;
+    return complete(stage, context, conclusion ?? {}, undefined);
+  });
+}
+
+/** How a step ends that has no attempt left: by its error edge, or else by failing its frame. */
+export function failedEnd(stage: Stage, error: Failure, output?: Json): StepEnd {
+  const { program, node, step } = stage;
+  const unhandled = (failure: Failure): StepEnd => ({
+    status: 'FAILED',
+    outcome: { output, error: failure },
+    entry: { fails: true },
+  });
+  // The error edge of a step past its limit may lead back to it, so it is taken only once.
+  if (!node.exits.has('errorNext') || step.visit > node.maxVisits + 1) return unhandled(error);
+  try {
+    const entry = errorEntryOf(program, node, contextOf(stage), error, step.attempts);
+    return { status: 'FAILED', outcome: { output, error }, exit: 'errorNext', entry };
+  } catch (cause) {
+    return unhandled(failureOf(asStepError(cause), node.id));
+  }
+}
+
+/** What a node type sees of the run. Its state has only the fields that the node reads, as they are now. */
+export function contextOf({ program, host, node, step }: Stage): StepContext<unknown> {
+  const { config, graph, reads } = node;
+  const { limits } = program.language;
+  const now = host.now();
+  const fields = host.ledger.read({ frame: step.frame, graph }, reads);
+  const readsSys = reads === 'all' || reads.has('sys');
+  const state = readsSys ? { ...fields, sys: { ...host.sys, now: now.toISOString() } } : fields;
+  return { config, now, limits, resolve: createResolver(state, config.inputMapping, limits) };
+}
+
+function complete(stage: Stage, context: StepContext<unknown>, conclusion: Conclusion, result?: Json): Move {
+  const { program, host, node, step } = stage;
+  const { exit = 'next', branches, yields, stops } = conclusion;
+  const entry = entryOf(program, node, context, conclusion, result);
+  const output = yields ? host.ledger.resolveYield({ frame: step.frame, graph: node.graph }, yields) : result;
+  return { to: 'complete', end: { status: 'COMPLETED', outcome: { output, branches }, exit, entry }, stops };
+}
+
+export function caught(run: () => Move, output?: Json): Move {
+  try {
+    return run();
+  } catch (error) {
+    return { to: 'fail', error: asStepError(error), output };
+  }
+}

@@ -1,0 +1,100 @@
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { Annotation, type BaseCheckpointSaver, Command, END, START, StateGraph, interrupt } from '@langchain/langgraph';
+import { required } from '../base/required.js';
+import { runTimeout } from './errors.js';
+import type { Host } from './host.js';
+import type { PlannedNode, Program } from './program.js';
+import { type RunState, emptyRunState, liveSteps } from './run-state.js';
+import { Stepper } from './stepper.js';
+
+const YIELD_EVERY_MS = 10;
+/** Pure steps share a task, and so a commit. This bounds how late the trace shows them and a cancel is noticed. */
+const LONGEST_TASK_MS = 100;
+const OPEN = 'open';
+
+const State = Annotation.Root({ run: Annotation<RunState> });
+const Context = Annotation.Root({ host: Annotation<Host> });
+
+const graphs = new WeakMap<Program, ReturnType<typeof compileGraph>>();
+
+/**
+ * Each IR node is a node of the graph, and the run stands at the node of its oldest step that can move. A task takes
+ * the answers that have come, runs the steps that are ready, and goes to where the run then stands. LangGraph does the
+ * checkpoints, the interrupts and the resuming. Its edges cannot express joins, so the router chooses each `goto`.
+ */
+function compileGraph(program: Program) {
+  const task = async ({ run }: typeof State.State, { context }: { context?: typeof Context.State }) => {
+    await advance(program, run, required(context).host);
+    return new Command({ update: { run }, goto: nextNode(program, run) });
+  };
+
+  const names = (nodes: PlannedNode[]) => nodes.map(graphNodeName);
+  const startsOf = (graph: Program['graphs'][number] | undefined) =>
+    graph?.starts.map((rank) => required(graph.nodes[rank])) ?? [];
+
+  const builder = new StateGraph(State, Context).addNode<string>(OPEN, task, {
+    ends: names(startsOf(program.graphs[0])),
+  });
+  for (const node of program.nodes.values()) {
+    const targets = [...node.exits.values()].flat().map((id) => required(program.nodes.get(id)));
+    builder.addNode(graphNodeName(node), task, { ends: [...names([...targets, ...startsOf(node.body)]), END] });
+  }
+  return builder.addEdge(START, OPEN).compile();
+}
+
+/** Drives a run until it ends or is parked. `resume` goes on from the checkpoint that the saver holds. */
+export async function invokeGraph(
+  program: Program,
+  options: { runId: string; host: Host; saver: BaseCheckpointSaver; resume: boolean },
+): Promise<void> {
+  const graph = graphs.get(program) ?? compileGraph(program);
+  graphs.set(program, graph);
+  // The graph is shared by every run of its version, and the saver belongs to this one.
+  const bound = graph.withConfig({});
+  bound.checkpointer = options.saver;
+  await bound.invoke(options.resume ? null : { run: emptyRunState() }, {
+    configurable: { thread_id: options.runId },
+    context: { host: options.host },
+    durability: 'sync',
+    // A step may take any number of tasks, by its retries. The stepper enforces `maxSteps`.
+    recursionLimit: Number.MAX_SAFE_INTEGER,
+  });
+}
+
+/** Changes `run` in place: it has been committed by the time the next task gets it. */
+async function advance(program: Program, run: RunState, host: Host): Promise<void> {
+  const stepper = new Stepper(program, run, host);
+  const steps = liveSteps(run);
+  const inbox = await host.receive(host.draining || !steps.some((step) => step.phase === 'ready'));
+  if (!inbox) return interrupt('parked');
+
+  const byNumber = new Map(steps.map((step) => [step.number, step]));
+  for (const answer of inbox.answers) {
+    const step = byNumber.get(answer.step);
+    if (step) stepper.take(step, answer);
+  }
+  if (inbox.timeIsUp) stepper.end({ error: runTimeout(required(program.workflow.limits.timeoutMs)) });
+
+  const began = performance.now();
+  let yielded = began;
+  while (!host.draining && stepper.beginNext()) {
+    const now = performance.now();
+    if (now - yielded < YIELD_EVERY_MS) continue;
+    if (now - began > LONGEST_TASK_MS) return;
+    await yieldToEventLoop();
+    yielded = performance.now();
+  }
+}
+
+function nextNode(program: Program, run: RunState): string {
+  const steps = liveSteps(run);
+  const step = steps.find(({ phase }) => phase === 'ready') ?? steps.find(({ phase }) => phase !== 'looping');
+  if (!step) return END;
+  const graph = required(program.graphs[required(run.frames[step.frame]).graph]);
+  return graphNodeName(required(graph.nodes[step.rank]));
+}
+
+/** Node ids are any text, and LangGraph refuses a name that equals a channel's or holds `:` or `|`. */
+function graphNodeName({ graph, rank }: PlannedNode): string {
+  return `n${graph.index}_${rank}`;
+}

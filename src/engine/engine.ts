@@ -1,0 +1,33 @@
+/**
+ * A run's life. PostgreSQL has all of it, and a worker only ever holds a copy that it may lose at any moment.
+ *
+ *     start ─► QUEUED ─► RUNNING ─► COMPLETED, FAILED
+ *                ▲        │   ▲
+ *       a person │   park │   │ a deadline comes
+ *       answers  │        ▼   │
+ *                └─────── WAITING          and from any of the three, CANCELLED
+ */
+import type { Json } from '../base/json.js';
+import type { Transaction, Wait } from '../db/database.js';
+import { cancelRun } from './finish.js';
+import { Programs } from './programs.js';
+import type { EngineOptions } from './services.js';
+import { type RunRequest, startRun } from './start.js';
+import { answerWait } from './waits.js';
+import { startWorker } from './worker.js';
+
+export type Engine = ReturnType<typeof createEngine>;
+
+export function createEngine(options: EngineOptions) {
+  const programs = new Programs(options.language);
+  const services = { ...options, programs };
+  return {
+    programs,
+    storeProgram: (tx: Transaction, tenantId: string, ir: Json) => programs.store(tx, tenantId, ir),
+    loadWorkflow: (tx: Transaction, programId: string) => programs.load(tx, programId),
+    startRun: (tx: Transaction, request: RunRequest) => startRun(services, tx, request),
+    cancelRun: (tx: Transaction, runId: string) => cancelRun(services, tx, runId),
+    answerWait: (tx: Transaction, wait: Wait, answer: Json) => answerWait(services, tx, wait, answer),
+    work: () => startWorker(services),
+  };
+}

@@ -1,0 +1,212 @@
+import type { JsonObject } from '../../base/json.js';
+import { required } from '../../base/required.js';
+import type { Answer, Ending, Host, Inbox } from '../../compiler/host.js';
+import type { Ledger } from '../../compiler/ledger.js';
+import type { PlannedNode } from '../../compiler/program.js';
+import { type LiveStep, type RunState, liveSteps } from '../../compiler/run-state.js';
+import { invokeGraph } from '../../compiler/state-graph.js';
+import type { Transaction, Wait } from '../../db/database.js';
+import type { WaitRequest } from '../../nodes/node-type.js';
+import { finishRun } from '../finish.js';
+import { Journal } from '../journal/journal.js';
+import { Recorder } from '../journal/recorder.js';
+import { JournalSaver, runStateOf } from '../journal/saver.js';
+import type { EngineServices } from '../services.js';
+import { changeStatus } from '../status.js';
+import { reviewWaits, sendAlarm } from '../waits.js';
+import { Calls } from './calls.js';
+import { OpenWaits } from './open-waits.js';
+import type { Restored } from './restore.js';
+import { RunningTime } from './running-time.js';
+import { setLongTimeout } from './timer.js';
+
+/** A deadline this near is waited for in memory, which is cheaper than parking the run and restoring it. */
+const LINGER_MS = 1000;
+
+/** One worker's time with one run, from claiming it until it ends, is parked, is handed over or is lost. */
+export class Hold implements Host {
+  readonly ledger: Ledger;
+  readonly mocks: JsonObject;
+  readonly sys: JsonObject;
+  readonly trace: Recorder;
+  draining = false;
+
+  readonly #journal: Journal;
+  readonly #calls: Calls;
+  readonly #waits: OpenWaits;
+  readonly #time: RunningTime;
+  readonly #failure = new AbortController();
+  #answers: Answer[] = [];
+  #ending?: Ending;
+  #released = false;
+  #rowsChanged = false;
+  #wake?: () => void;
+
+  constructor(
+    private readonly services: EngineServices,
+    private readonly restored: Restored,
+  ) {
+    const { run, packer, program } = restored;
+    this.ledger = restored.ledger;
+    this.mocks = restored.mocks;
+    this.sys = { runId: run.id, userId: run.startedBy };
+    this.trace = new Recorder(services.clock, restored);
+    this.#waits = new OpenWaits(run, packer, restored.waits);
+    this.#time = new RunningTime(run.runningMs, program.workflow.limits.timeoutMs);
+    const shared = { recorder: this.trace, onFailure: (error: unknown) => this.fail(error) };
+    this.#journal = new Journal({ ...shared, db: services.db, run, packer, takeRunningMs: () => this.#time.take() });
+    this.#calls = new Calls({
+      ...shared,
+      runId: run.id,
+      ports: services.portsFor(run.tenantId),
+      onReport: () => this.#journal.flush(),
+      onAnswer: (answer) => {
+        this.#answers.push(answer);
+        this.#wake?.();
+      },
+    });
+  }
+
+  async drive(): Promise<void> {
+    const { run, program, checkpoint } = this.restored;
+    const state = checkpoint && runStateOf(checkpoint.checkpoint);
+    for (const step of state ? liveSteps(state) : []) {
+      if (step.phase === 'calling')
+        this.#calls.recover(step, required(program.nodes.get(this.trace.stepOf(step).nodeId)));
+    }
+    const saver = new JournalSaver(this.services.db, run.tenantId, checkpoint, (next, store) =>
+      this.#save(next, store),
+    );
+    try {
+      await invokeGraph(program, { runId: run.id, host: this, saver, resume: state !== undefined });
+    } finally {
+      this.#calls.abortAll('all');
+      await this.#journal.settled();
+    }
+  }
+
+  async takeAnswers(tx: Transaction, waits: Wait[]): Promise<void> {
+    const answers = await this.#waits.takeAnswers(tx, waits);
+    this.#answers = [...this.#answers, ...answers];
+  }
+
+  /** Someone else has changed the run's rows: answered a wait, or cancelled it. */
+  lookAgain(): void {
+    this.#rowsChanged = true;
+    this.#wake?.();
+  }
+
+  /** Begins nothing new, and hands the run over once its calls have ended. */
+  drain(): void {
+    this.draining = true;
+    this.#wake?.();
+  }
+
+  /** Stops waiting for the calls that the next worker may repeat. */
+  hurry(): void {
+    this.#calls.abortAll('idempotent');
+    this.#wake?.();
+  }
+
+  fail(error: unknown): void {
+    this.#failure.abort(error);
+    this.#calls.abortAll('all');
+    this.#wake?.();
+  }
+
+  now(): Date {
+    return this.services.clock.now();
+  }
+
+  call(step: LiveStep, node: PlannedNode): void {
+    this.#calls.request(step, node);
+  }
+
+  wait(step: LiveStep, request: WaitRequest): void {
+    this.#waits.open(this.trace.stepOf(step), request, this.now());
+  }
+
+  release(step: LiveStep): void {
+    this.#calls.abort(step.number);
+    this.#waits.close(step.number);
+  }
+
+  finish(ending: Ending): void {
+    this.#ending = ending;
+  }
+
+  async receive(block: boolean): Promise<Inbox | undefined> {
+    while (!this.#released) {
+      this.#failure.signal.throwIfAborted();
+      if (this.#rowsChanged || (!this.draining && this.#msToDeadline() <= 0)) {
+        await this.#journal.commit((tx) => this.#collect(tx));
+        continue;
+      }
+      const timeIsUp = this.#time.leftMs <= 0;
+      if (this.#answers.length > 0 || timeIsUp || !block) return { answers: this.#answers.splice(0), timeIsUp };
+
+      if (this.#isIdle()) await this.#journal.commit((tx) => this.#letGo(tx));
+      else if (this.#calls.busy) await this.#sleep();
+      else await this.#time.pausedDuring(this.#sleep());
+    }
+    return undefined;
+  }
+
+  async #save(state: RunState, storeCheckpoint: (tx: Transaction) => Promise<void>): Promise<void> {
+    const { run, packer } = this.restored;
+    const ending = this.#ending;
+    const finish =
+      ending &&
+      ('error' in ending
+        ? ({ status: 'FAILED', errorCode: ending.error.code, outcome: packer.pack(ending) } as const)
+        : ({ status: 'COMPLETED', outcome: packer.pack(ending) } as const));
+
+    await this.#journal.commitTask(async (tx) => {
+      await this.#waits.store(tx);
+      if (finish) return finishRun(tx, run.id, finish, this.now());
+      await storeCheckpoint(tx);
+      // In the same commit, so that nobody sees an approval of a run that has yet to say that it waits.
+      if (this.#isIdle() && liveSteps(state).every((step) => step.phase !== 'ready')) await this.#letGo(tx);
+      return undefined;
+    });
+    this.#failure.signal.throwIfAborted();
+    this.#calls.launch();
+  }
+
+  #isIdle(): boolean {
+    return !this.#calls.busy && this.#answers.length === 0 && (this.draining || this.#msToDeadline() > LINGER_MS);
+  }
+
+  async #collect(tx: Transaction): Promise<void> {
+    this.#rowsChanged = false;
+    if (!this.draining) await this.takeAnswers(tx, await reviewWaits(tx, this.restored.run.id, this.now()));
+  }
+
+  /** Hands the run over or parks it. It is under the run's row lock, so an answer is seen here or sends a job. */
+  async #letGo(tx: Transaction): Promise<void> {
+    const { run } = this.restored;
+    if (this.draining) {
+      await this.services.queue.sendRunJob(tx, { tenantId: run.tenantId, runId: run.id, urgent: true });
+    } else {
+      await this.takeAnswers(tx, await reviewWaits(tx, run.id, this.now()));
+      if (this.#answers.length > 0) return;
+      const wakeAt = this.#waits.nextDueAt ?? null;
+      await changeStatus(tx, run.id, { status: 'WAITING', wakeAt }, { type: 'RUN_WAITING', at: this.now() });
+      if (wakeAt && wakeAt.getTime() !== run.wakeAt?.getTime()) await sendAlarm(this.services, tx, run, wakeAt);
+    }
+    this.#released = true;
+  }
+
+  #msToDeadline(): number {
+    return (this.#waits.nextDueAt?.getTime() ?? Infinity) - this.now().getTime();
+  }
+
+  async #sleep(): Promise<void> {
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve) => {
+      this.#wake = resolve;
+      timer = setLongTimeout(resolve, Math.min(this.draining ? Infinity : this.#msToDeadline(), this.#time.leftMs));
+    });
+    clearTimeout(timer);
+  }
+}

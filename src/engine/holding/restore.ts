@@ -1,0 +1,106 @@
+import type { CheckpointTuple } from '@langchain/langgraph-checkpoint';
+import type { Json, JsonObject } from '../../base/json.js';
+import { required } from '../../base/required.js';
+import type { StepOutcome } from '../../compiler/host.js';
+import { type Entry, Ledger } from '../../compiler/ledger.js';
+import type { Program } from '../../compiler/program.js';
+import { type RunState, liveSteps } from '../../compiler/run-state.js';
+import { Packer } from '../../db/blobs.js';
+import type { Step, Transaction } from '../../db/database.js';
+import { Checkpointer } from '../checkpointer/checkpointer.js';
+import { findEntries, replayEntry } from '../entries.js';
+import type { StepRecord } from '../journal/batch.js';
+import { runStateOf } from '../journal/saver.js';
+import type { EngineServices } from '../services.js';
+import { unpackAll } from '../unpack-all.js';
+import type { Claim } from './claim.js';
+
+const ENTRIES_AT_ONCE = 500;
+
+/** A claimed run, back in memory. */
+export interface Restored extends Claim {
+  program: Program;
+  packer: Packer;
+  ledger: Ledger;
+  mocks: JsonObject;
+  checkpoint?: CheckpointTuple;
+  /** Those that have begun and not ended. */
+  steps: StepRecord[];
+  entries: number;
+}
+
+export async function restoreRun({ programs }: EngineServices, tx: Transaction, claim: Claim): Promise<Restored> {
+  const { run } = claim;
+  const program = await programs.load(tx, run.programId);
+  const packer = new Packer(run.tenantId, run.id);
+  const valueOf = await unpackAll(tx, [run.input, run.mocks], packer);
+  const ledger = new Ledger(program, required(valueOf<JsonObject>(run.input)));
+  const restored = {
+    ...claim,
+    program,
+    packer,
+    ledger,
+    mocks: valueOf<JsonObject>(run.mocks) ?? {},
+    steps: [],
+    entries: 0,
+  };
+
+  const checkpointer = new Checkpointer(run.tenantId, (work) => work(tx));
+  const checkpoint = claim.fresh ? undefined : await checkpointer.getTuple({ configurable: { thread_id: run.id } });
+  const state = checkpoint && runStateOf(checkpoint.checkpoint);
+  if (!state) return restored;
+  return {
+    ...restored,
+    checkpoint,
+    steps: await restoreSteps(tx, restored, state),
+    entries: await restoreLedger(tx, restored, state),
+  };
+}
+
+async function restoreLedger(tx: Transaction, { run, program, packer, ledger }: Restored, state: RunState) {
+  const rows = await findEntries(tx, { runId: run.id });
+  for (let from = 0; from < rows.length; from += ENTRIES_AT_ONCE) {
+    const some = rows.slice(from, from + ENTRIES_AT_ONCE);
+    const valueOf = await unpackAll(
+      tx,
+      some.map((row) => row.entry),
+      packer,
+    );
+    for (const row of some) replayEntry(program, ledger, row, required(valueOf<Entry>(row.entry)));
+    ledger.keepOnly(state);
+  }
+  return rows.length;
+}
+
+async function restoreSteps(tx: Transaction, { run, packer }: Restored, state: RunState): Promise<StepRecord[]> {
+  const numbers = liveSteps(state).map((step) => step.number);
+  const rows = await tx.step.findMany({ where: { runId: run.id, number: { in: numbers } } });
+  const valueOf = await unpackAll(
+    tx,
+    rows.flatMap(({ input, outcome }) => [input, outcome]),
+    packer,
+  );
+  return rows.map((row) => recordOf(row, valueOf(row.input), valueOf<StepOutcome>(row.outcome)));
+}
+
+function recordOf(row: Step, input: Json | undefined, outcome: StepOutcome | undefined): StepRecord {
+  const { number, position, frame, nodeId, visit, iteration, status, attempts, mocked, entriesSeen } = row;
+  const { inputTokens, outputTokens, costUsd } = row;
+  return {
+    number,
+    position,
+    frame,
+    nodeId,
+    visit,
+    iteration,
+    status,
+    attempts,
+    mocked,
+    entriesSeen,
+    startedAt: row.startedAt ?? undefined,
+    input,
+    inputStored: input !== undefined,
+    outcome,
+    usage: inputTokens === null || outputTokens === null ? undefined : { inputTokens, outputTokens, costUsd },
+  };
+}

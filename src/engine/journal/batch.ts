@@ -1,0 +1,128 @@
+import { encodeJson } from '../../base/json.js';
+import type { Entry } from '../../compiler/ledger.js';
+import type { StepOutcome, StepPlace } from '../../compiler/host.js';
+import type { Json } from '../../base/json.js';
+import type { Packer } from '../../db/blobs.js';
+import type { EventType, Run, StepStatus, Transaction } from '../../db/database.js';
+import type { Usage } from '../../nodes/ports.js';
+
+/** A step as its run's holder knows it. */
+export interface StepRecord extends Pick<
+  StepPlace,
+  'number' | 'position' | 'frame' | 'nodeId' | 'visit' | 'iteration'
+> {
+  status: StepStatus;
+  attempts: number;
+  mocked: boolean;
+  entriesSeen: number;
+  startedAt?: Date;
+  finishedAt?: Date;
+  input?: Json;
+  /** An input is written once, however often the rest of the row is. */
+  inputStored?: boolean;
+  outcome?: StepOutcome;
+  entry?: Entry;
+  entryNumber?: number;
+  exit?: string;
+  usage?: Usage;
+}
+
+export interface EventRecord {
+  type: EventType;
+  at: Date;
+  step: Pick<StepRecord, 'number' | 'nodeId'>;
+  attempt?: number;
+  text?: string;
+}
+
+/** What one commit adds to a run. */
+export interface Batch {
+  steps: StepRecord[];
+  events: EventRecord[];
+  usage: Usage;
+  runningMs: number;
+}
+
+/**
+ * Makes a batch into one statement, which is false if the run is no longer in this epoch. Its `UPDATE` is the fence:
+ * it takes the row lock for the rest of the commit, where a plain check would let a stale worker's inserts through.
+ */
+export function prepareBatch(
+  { id, tenantId, epoch }: Run,
+  { steps, events, usage, runningMs }: Batch,
+  packer: Packer,
+): (tx: Transaction) => Promise<boolean> {
+  const owner = { tenant_id: tenantId, run_id: id };
+  const stepRows = JSON.stringify(steps.map((step) => ({ ...owner, ...stepRow(step, packer) })));
+  const eventRows = JSON.stringify(events.map((event, index) => ({ sequence: index + 1, ...eventRow(event) })));
+
+  return async (tx) => {
+    const fenced = await tx.$executeRaw`
+      WITH fence AS (
+        UPDATE runs SET
+          last_event = last_event + ${events.length}::int,
+          running_ms = running_ms + ${runningMs}::float8,
+          input_tokens = input_tokens + ${usage.inputTokens}::float8,
+          output_tokens = output_tokens + ${usage.outputTokens}::float8,
+          cost_usd = cost_usd + ${usage.costUsd}::float8
+        WHERE id = ${id} AND epoch = ${epoch} AND status = 'RUNNING'
+        RETURNING last_event - ${events.length}::int AS events_before
+      ), stored_steps AS (
+        INSERT INTO steps SELECT step.* FROM fence, json_populate_recordset(NULL::steps, ${stepRows}::json) step
+        ON CONFLICT (run_id, number) DO UPDATE SET
+          input = coalesce(excluded.input, steps.input),
+          (status, attempts, finished_at, outcome, entry, entry_number, exit, error_code) = (
+            excluded.status, excluded.attempts, excluded.finished_at, excluded.outcome, excluded.entry,
+            excluded.entry_number, excluded.exit, excluded.error_code),
+          (input_tokens, output_tokens, cost_usd) = (excluded.input_tokens, excluded.output_tokens, excluded.cost_usd)
+      ), stored_events AS (
+        INSERT INTO events (tenant_id, run_id, sequence, type, at, step_number, node_id, attempt, text)
+        SELECT ${tenantId}, ${id}, events_before + sequence, type, at, step_number, node_id, attempt, text
+        FROM fence, json_populate_recordset(NULL::events, ${eventRows}::json)
+      )
+      SELECT FROM fence`;
+    return fenced === 1;
+  };
+}
+
+function stepRow(step: StepRecord, packer: Packer) {
+  const { number, position, frame, visit, iteration, status, attempts, mocked, exit, usage, outcome } = step;
+  const packed = (value: Json | undefined) => (value === undefined ? undefined : byteaOf(packer.pack(value)));
+  return {
+    number,
+    position,
+    frame,
+    visit,
+    iteration,
+    status,
+    attempts,
+    mocked,
+    exit,
+    node_id: step.nodeId,
+    started_at: step.startedAt,
+    finished_at: step.finishedAt,
+    input: step.inputStored ? undefined : packed(step.input),
+    outcome: packed(withoutGaps(outcome)),
+    entry: packed(withoutGaps(step.entry)),
+    entry_number: step.entryNumber,
+    entries_seen: step.entriesSeen,
+    error_code: outcome?.error?.code,
+    input_tokens: usage?.inputTokens,
+    output_tokens: usage?.outputTokens,
+    cost_usd: usage?.costUsd,
+  };
+}
+
+function eventRow({ type, at, step, attempt, text }: EventRecord) {
+  const encoded = text === undefined ? undefined : byteaOf(encodeJson(text));
+  return { type, at, attempt, step_number: step.number, node_id: step.nodeId, text: encoded };
+}
+
+function withoutGaps(record: Record<string, Json | undefined> | undefined): Json | undefined {
+  const present = Object.entries(record ?? {}).filter((pair): pair is [string, Json] => pair[1] !== undefined);
+  return present.length > 0 ? Object.fromEntries(present) : undefined;
+}
+
+function byteaOf(bytes: Uint8Array): string {
+  return `\\x${Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength).toString('hex')}`;
+}

@@ -1,0 +1,81 @@
+/**
+ * The only way that a worker writes to a run.
+ *
+ * - A task's checkpoint, steps and events are one commit, so the trace never disagrees with what a recovery sees.
+ * - Every commit is fenced by the run's epoch, so a worker that lost the run can write nothing more to it.
+ * - Commits go one at a time, and after one fails none follows: what is in memory is then ahead of what is stored.
+ */
+import type { Packer } from '../../db/blobs.js';
+import type { Database, Run, Transaction } from '../../db/database.js';
+import { notify } from '../../db/notify.js';
+import { runTopic } from '../topics.js';
+import { type Batch, prepareBatch } from './batch.js';
+import type { Recorder } from './recorder.js';
+
+/** The run was cancelled, or another worker has it now. */
+export class RunLost extends Error {
+  constructor() {
+    super('This worker no longer holds the run.');
+  }
+}
+
+type Work = (tx: Transaction) => Promise<unknown>;
+
+export interface JournalParts {
+  db: Database;
+  run: Run;
+  packer: Packer;
+  recorder: Recorder;
+  /** The running time since it was last asked. */
+  takeRunningMs(): number;
+  onFailure(error: unknown): void;
+}
+
+export class Journal {
+  #last: Promise<void> = Promise.resolve();
+  #flushQueued = false;
+
+  constructor(private readonly parts: JournalParts) {}
+
+  /** Commits all that has been recorded. `work` stores the checkpoint that goes with it. */
+  commitTask(work: Work): Promise<void> {
+    return this.#enqueue(() => this.parts.recorder.takeAll(), work);
+  }
+
+  /** Does `work` behind the fence, between two tasks. */
+  commit(work: Work): Promise<void> {
+    return this.#enqueue(() => this.parts.recorder.takeFree(), work);
+  }
+
+  /** Commits what calls have reported, without waiting. */
+  flush(): void {
+    if (this.#flushQueued) return;
+    this.#flushQueued = true;
+    void this.#enqueue(() => {
+      this.#flushQueued = false;
+      return this.parts.recorder.takeFree();
+    });
+  }
+
+  async settled(): Promise<void> {
+    await Promise.allSettled([this.#last]);
+  }
+
+  #enqueue(take: () => Omit<Batch, 'runningMs'>, work?: Work): Promise<void> {
+    this.#last = this.#last.then(() => this.#write(take(), work));
+    this.#last.catch((error: unknown) => this.parts.onFailure(error));
+    return this.#last;
+  }
+
+  async #write(recorded: Omit<Batch, 'runningMs'>, work?: Work): Promise<void> {
+    if (!work && recorded.events.length === 0) return;
+    const { db, run, packer } = this.parts;
+    const writeBatch = prepareBatch(run, { ...recorded, runningMs: this.parts.takeRunningMs() }, packer);
+    await db.withTenant(run.tenantId, async (tx) => {
+      if (!(await writeBatch(tx))) throw new RunLost();
+      await work?.(tx);
+      await packer.flush(tx);
+      if (recorded.events.length > 0) await notify(tx, runTopic(run.id));
+    });
+  }
+}

@@ -1,0 +1,121 @@
+import type { Clock } from '../../base/clock.js';
+import type { Json } from '../../base/json.js';
+import { required } from '../../base/required.js';
+import type { StepEnd, StepOutcome, StepPlace, Trace } from '../../compiler/host.js';
+import type { LiveStep } from '../../compiler/run-state.js';
+import type { EventType } from '../../db/database.js';
+import type { Usage } from '../../nodes/ports.js';
+import { NO_USAGE, addUsage } from '../usage.js';
+import type { Batch, EventRecord, StepRecord } from './batch.js';
+
+/**
+ * Gathers a run's trace between commits. What a task records may be committed only with that task's checkpoint. What a
+ * call reports may go at any time, unless that would put it before an earlier event.
+ */
+export class Recorder implements Trace {
+  readonly #unfinished: Map<number, StepRecord>;
+  readonly #changed = new Set<StepRecord>();
+  #events: EventRecord[] = [];
+  /** How many of the first events need no checkpoint. */
+  #free = 0;
+  #usage = NO_USAGE;
+  #entries: number;
+
+  constructor(
+    private readonly clock: Clock,
+    restored: { steps: StepRecord[]; entries: number },
+  ) {
+    this.#unfinished = new Map(restored.steps.map((step) => [step.number, step]));
+    this.#entries = restored.entries;
+  }
+
+  began(step: StepPlace, mocked: boolean): void {
+    const record = { ...this.#recordOf(step), mocked, startedAt: this.clock.now() };
+    this.#unfinished.set(step.number, record);
+    this.#change(record, 'STEP_STARTED', 1);
+  }
+
+  attempting(step: LiveStep): void {
+    const record = this.stepOf(step);
+    record.attempts = step.attempts;
+    record.status = 'RUNNING';
+    this.#changed.add(record);
+  }
+
+  took(step: LiveStep, input: Json): void {
+    this.stepOf(step).input = input;
+  }
+
+  inputOf(step: LiveStep): Json | undefined {
+    return this.stepOf(step).input;
+  }
+
+  waiting(step: LiveStep): void {
+    const record = this.stepOf(step);
+    record.status = 'WAITING';
+    this.#change(record, 'STEP_WAITING', step.attempts);
+  }
+
+  /** The outcome stays on the step until it ends, where the next attempt finds it. */
+  retrying(step: LiveStep, outcome: StepOutcome): void {
+    const record = this.stepOf(step);
+    if (outcome.error) record.outcome = outcome;
+    const why = outcome.error?.message ?? 'The worker stopped during the call.';
+    this.#change(record, 'STEP_RETRYING', step.attempts, why);
+  }
+
+  ended(step: StepPlace, { status, outcome, exit, entry }: StepEnd): void {
+    const record: StepRecord = this.#unfinished.get(step.number) ?? this.#recordOf(step);
+    this.#unfinished.delete(step.number);
+    const entryNumber = entry && ++this.#entries;
+    Object.assign(record, { status, outcome, exit, entry, entryNumber, finishedAt: this.clock.now() });
+
+    const taken = outcome?.branches?.find((branch) => branch.taken);
+    if (taken) this.#change(record, 'BRANCH_TAKEN', step.attempts, taken.when ?? undefined);
+    this.#change(record, 'STEP_FINISHED', step.attempts || undefined);
+  }
+
+  stepOf(step: LiveStep): StepRecord {
+    return required(this.#unfinished.get(step.number));
+  }
+
+  reportText(step: LiveStep, type: EventType, text: string): void {
+    if (this.#free === this.#events.length) this.#free++;
+    this.#events.push({ type, at: this.clock.now(), step: this.stepOf(step), attempt: step.attempts, text });
+  }
+
+  reportUsage(step: LiveStep, usage: Usage): void {
+    const record = this.stepOf(step);
+    record.usage = addUsage(record.usage ?? NO_USAGE, usage);
+    this.#changed.add(record);
+    this.#usage = addUsage(this.#usage, usage);
+  }
+
+  /** Everything, for a commit that has a checkpoint. */
+  takeAll(): Omit<Batch, 'runningMs'> {
+    const steps = [...this.#changed].map((record) => ({ ...record }));
+    for (const record of this.#changed) record.inputStored = record.input !== undefined;
+    const batch = { steps, events: this.#events, usage: this.#usage };
+    this.#changed.clear();
+    this.#events = [];
+    this.#free = 0;
+    this.#usage = NO_USAGE;
+    return batch;
+  }
+
+  takeFree(): Omit<Batch, 'runningMs'> {
+    const events = this.#events.splice(0, this.#free);
+    this.#free = 0;
+    return { steps: [], events, usage: NO_USAGE };
+  }
+
+  #recordOf({ number, position, frame, nodeId, visit, iteration }: StepPlace): StepRecord {
+    const place = { number, position, frame, nodeId, visit, iteration };
+    return { ...place, status: 'RUNNING', attempts: 0, mocked: false, entriesSeen: this.#entries };
+  }
+
+  #change(step: StepRecord, type: EventType, attempt?: number, text?: string): void {
+    this.#changed.add(step);
+    this.#events.push({ type, at: this.clock.now(), step, attempt, text });
+  }
+}

@@ -1,0 +1,65 @@
+import { LRUCache } from 'lru-cache';
+import { newId } from '../base/ids.js';
+import { type Json, decodeJson, encodeJson } from '../base/json.js';
+import { required } from '../base/required.js';
+import { type Program, compileProgram } from '../compiler/program.js';
+import type { Transaction } from '../db/database.js';
+import { type Plan, planWorkflow } from '../ir/graph/plan.js';
+import type { Language } from '../ir/node-spec.js';
+import { parseWorkflow } from '../ir/parse.js';
+import type { Workflow } from '../ir/workflow.js';
+import type { NodeType } from '../nodes/node-type.js';
+
+const CACHED_PROGRAMS = 1000;
+const CACHED_IR_BYTES = 32 * 1024 * 1024;
+
+export type LoadedProgram = Program & { ir: Json };
+
+/**
+ * Stores programs, and keeps the busy ones compiled. A program never changes, and its id is only ever found on a row
+ * that the tenant could read, so one cache serves all tenants.
+ */
+export class Programs {
+  readonly #cache = new LRUCache<string, LoadedProgram>({ max: CACHED_PROGRAMS, maxSize: CACHED_IR_BYTES });
+
+  constructor(private readonly language: Language<NodeType>) {}
+
+  /** Freezes a checked IR with its plan, and gives the program's id. */
+  async store(tx: Transaction, tenantId: string, ir: Json): Promise<string> {
+    const id = newId('prg');
+    const plan = planWorkflow(this.#parse(ir));
+    await tx.program.createMany({ data: { id, tenantId, ir: encodeJson(ir), plan: encodeJson(plan) } });
+    return id;
+  }
+
+  async load(tx: Transaction, id: string): Promise<LoadedProgram> {
+    return required((await this.loadAll(tx, [id])).get(id));
+  }
+
+  /** With at most one query. */
+  async loadAll(tx: Transaction, ids: readonly string[]): Promise<Map<string, LoadedProgram>> {
+    const loaded = new Map<string, LoadedProgram>();
+    const missing: string[] = [];
+    for (const id of new Set(ids)) {
+      const program = this.#cache.get(id);
+      if (program) loaded.set(id, program);
+      else missing.push(id);
+    }
+
+    for (const row of missing.length > 0 ? await tx.program.findMany({ where: { id: { in: missing } } }) : []) {
+      const ir = decodeJson(row.ir);
+      const program = { ...compileProgram(this.#parse(ir), decodeJson<Plan>(row.plan), this.language), ir };
+      this.#cache.set(row.id, program, { size: row.ir.length });
+      loaded.set(row.id, program);
+    }
+    return loaded;
+  }
+
+  #parse(ir: Json): Workflow<NodeType> {
+    // The limits were met when the IR was checked. Lowering one later must not strand its runs.
+    const limits = { ...this.language.limits, irBytes: Infinity, irNodes: Infinity, irDepth: Infinity };
+    const { workflow, diagnostics } = parseWorkflow(ir, { ...this.language, limits });
+    if (workflow) return workflow;
+    throw new Error(`This process cannot run a stored workflow. Is a plugin missing? ${diagnostics[0]?.message}`);
+  }
+}

@@ -1,0 +1,21 @@
+import type { Clock } from '../base/clock.js';
+import type { Logger } from '../base/log.js';
+import type { Database } from '../db/database.js';
+import type { Language } from '../ir/node-spec.js';
+import type { NodeType } from '../nodes/node-type.js';
+import type { Ports } from '../nodes/ports.js';
+import type { Queue } from '../queue/queue.js';
+import type { Programs } from './programs.js';
+
+export interface EngineOptions {
+  db: Database;
+  queue: Queue;
+  language: Language<NodeType>;
+  clock: Clock;
+  log: Logger;
+  portsFor(tenantId: string): Ports;
+}
+
+export interface EngineServices extends EngineOptions {
+  programs: Programs;
+}

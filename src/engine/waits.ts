@@ -1,0 +1,53 @@
+import type { Json } from '../base/json.js';
+import { required } from '../base/required.js';
+import { Packer } from '../db/blobs.js';
+import type { Transaction, Wait } from '../db/database.js';
+import { notify } from '../db/notify.js';
+import type { EngineServices } from './services.js';
+import { changeStatus, lockRun } from './status.js';
+import { holderTopic } from './topics.js';
+
+/**
+ * Hands a wait its answer. False if it has one already, is past its deadline or is no longer wanted.
+ * The run is parked or held: a job serves the one case and a notification the other, and both are always sent.
+ */
+export async function answerWait(
+  { queue, clock }: EngineServices,
+  tx: Transaction,
+  { id, tenantId, runId }: Wait,
+  answer: Json,
+): Promise<boolean> {
+  const run = required(await lockRun(tx, runId));
+  const packer = new Packer(tenantId, runId);
+  const { count } = await tx.wait.updateMany({
+    where: { id, status: 'OPEN', OR: [{ dueAt: null }, { dueAt: { gt: clock.now() } }] },
+    data: { status: 'ANSWERED', answer: packer.pack(answer) },
+  });
+  if (count === 0) return false;
+
+  await packer.flush(tx);
+  if (run.status === 'WAITING') await changeStatus(tx, runId, { status: 'QUEUED' });
+  await queue.sendRunJob(tx, { tenantId, runId, urgent: true });
+  await notify(tx, holderTopic(runId));
+  return true;
+}
+
+/** The waits of a run that are not closed. One whose deadline has come can no longer be answered after this. */
+export async function reviewWaits(tx: Transaction, runId: string, now: Date): Promise<Wait[]> {
+  await tx.wait.updateMany({ where: { runId, status: 'OPEN', dueAt: { lte: now } }, data: { status: 'OVERDUE' } });
+  return tx.wait.findMany({
+    where: { runId, status: { in: ['OPEN', 'ANSWERED', 'OVERDUE'] } },
+    orderBy: [{ dueAt: 'asc' }, { stepNumber: 'asc' }],
+  });
+}
+
+/** Sends the job that wakes a parked run at a deadline. The queue goes by real time, whatever the engine's clock. */
+export function sendAlarm(
+  { queue, clock }: EngineServices,
+  tx: Transaction,
+  { tenantId, id }: { tenantId: string; id: string },
+  dueAt: Date,
+): Promise<void> {
+  const startAfter = new Date(Date.now() + dueAt.getTime() - clock.now().getTime());
+  return queue.sendRunJob(tx, { tenantId, runId: id, startAfter, urgent: true });
+}
