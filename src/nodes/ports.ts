@@ -6,6 +6,12 @@ export interface Ports {
   tools: Tools;
 }
 
+export interface CallOptions {
+  /** An aborted call fails with the signal's reason. */
+  signal: AbortSignal;
+  idempotencyKey: string;
+}
+
 export interface Models {
   /** Streams one reply. It never retries: attempts belong to the engine. */
   chat(name: string, request: ChatRequest): Promise<ChatReply>;
@@ -13,12 +19,11 @@ export interface Models {
 
 export type ChatMessage = { role: 'system' | 'user' | 'assistant'; content: string };
 
-export interface ChatRequest {
+export interface ChatRequest extends CallOptions {
   messages: ChatMessage[];
   temperature?: number;
   maxTokens?: number;
-  signal: AbortSignal;
-  idempotencyKey: string;
+  /** A piece of the reply's text. Empty text is only a sign of life, such as reasoning. */
   onToken(text: string): void;
   /** Called once for a call that used tokens, also if it then fails. */
   onUsage(usage: Usage): void;
@@ -39,5 +44,5 @@ export type Usage = {
 
 export interface Tools {
   isIdempotent(name: string): Promise<boolean>;
-  call(name: string, input: JsonObject, options: { signal: AbortSignal; idempotencyKey: string }): Promise<Json>;
+  call(name: string, input: JsonObject, options: CallOptions): Promise<Json>;
 }

@@ -1,0 +1,64 @@
+import type { Limits } from '../base/limits.js';
+import type { Logger } from '../base/log.js';
+import type { Capability, Database, Transaction } from '../db/database.js';
+import type { Ports } from '../nodes/ports.js';
+import { chat } from './models/chat.js';
+import { defineModel, modelKind } from './models/model.js';
+import { createGuard } from './outbound/guard.js';
+import { createSend } from './outbound/send.js';
+import { type Catalogue, type Reference, loadCatalogue } from './registry/catalogue.js';
+import { createRegistry } from './registry/registry.js';
+import { createVault } from './secrets/vault.js';
+import { callTool } from './tools/call-tool.js';
+import { defineTool } from './tools/define-tool.js';
+import { toolKind } from './tools/tool.js';
+
+/**
+ * What developers register and workflows name. Secrets are decrypted only behind this door, every call leaves through
+ * the outbound guard, and whatever comes back is scrubbed. Nothing here authorises: the features do.
+ */
+export interface Capabilities {
+  /** For one hold of a run: the ports read each capability once and keep it. */
+  portsFor(tenantId: string): Ports;
+  /** Without a tenant, the model is global. Bad input is a `UserError`. */
+  registerModel(tx: Transaction, tenantId: string | null, input: unknown): Promise<Capability>;
+  registerTool(tx: Transaction, tenantId: string | null, input: unknown): Promise<Capability>;
+  loadCatalogue(tx: Transaction, references: readonly Reference[]): Promise<Catalogue>;
+  /** Lets one tenant reach the host and port of this URL, from this process. */
+  allowEgress(tenantId: string, url: string | URL): void;
+  close(): Promise<void>;
+}
+
+interface CapabilitiesOptions {
+  db: Database;
+  secretKey: string;
+  egressAllow: readonly string[];
+  limits: Limits;
+  log: Logger;
+}
+
+const kinds = [modelKind, toolKind];
+
+export function createCapabilities({ db, secretKey, egressAllow, limits, log }: CapabilitiesOptions): Capabilities {
+  const guard = createGuard(egressAllow);
+  const registry = createRegistry({ db, vault: createVault(secretKey), log });
+
+  return {
+    portsFor(tenantId) {
+      const find = registry.finderFor(tenantId);
+      const send = createSend(guard, tenantId, limits);
+      return {
+        models: { chat: async (name, request) => chat(send, await find(modelKind, name), request) },
+        tools: {
+          isIdempotent: async (name) => (await find(toolKind, name)).idempotent,
+          call: async (name, input, options) => callTool({ send, limits }, await find(toolKind, name), input, options),
+        },
+      };
+    },
+    registerModel: async (tx, tenantId, input) => registry.add(tx, tenantId, modelKind, defineModel(input)),
+    registerTool: async (tx, tenantId, input) => registry.add(tx, tenantId, toolKind, defineTool(input, limits)),
+    loadCatalogue: (tx, references) => loadCatalogue(tx, kinds, references),
+    allowEgress: (tenantId, url) => guard.allow(tenantId, new URL(url)),
+    close: () => guard.close(),
+  };
+}

@@ -1,0 +1,67 @@
+import { StepError } from '../../base/errors.js';
+import type { Endpoint } from './endpoint.js';
+import { EgressDenied } from './resolve-host.js';
+
+const EXCERPT_LENGTH = 500;
+
+const causes = new Map([
+  ['ECONNREFUSED', 'the connection was refused'],
+  ['ECONNRESET', 'the connection was cut'],
+  ['EPIPE', 'the connection was cut'],
+  ['UND_ERR_SOCKET', 'the connection was cut'],
+  ['UND_ERR_RES_CONTENT_LENGTH_MISMATCH', 'the connection was cut'],
+  ['ENOTFOUND', 'its host name is unknown'],
+  ['EAI_AGAIN', 'its host name could not be looked up'],
+  ['ETIMEDOUT', 'the connection timed out'],
+  ['UND_ERR_CONNECT_TIMEOUT', 'the connection timed out'],
+]);
+
+/** What a server said, fit to be quoted in an error. */
+export function excerpt({ scrubber }: Endpoint, text: string): string {
+  const scrubbed = scrubber.message(text).trim();
+  const start = scrubbed
+    .slice(0, EXCERPT_LENGTH)
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .toWellFormed();
+  return scrubbed.length > EXCERPT_LENGTH ? `${start}…` : start;
+}
+
+/** Only the code of a network error is shown: its message may hold an address or a piece of the reply. */
+export function connectionFailure({ subject, origin }: Endpoint, error: unknown): StepError {
+  if (error instanceof StepError) return error;
+  if (error instanceof EgressDenied) {
+    const named = new URL(origin).hostname.replace(/^\[|\]$/g, '') === error.host;
+    const problem = named ? `is at ${error.host}, which` : 'redirected the call to a host that';
+    return new StepError('EGRESS_DENIED', `${subject} ${problem} is not a public address.`, {
+      hint: 'Use a public address, or ask the operator to list this one in WEFT_EGRESS_ALLOW.',
+    });
+  }
+  const code = error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+  const cause = causes.get(code ?? '') ?? 'the exchange with its server broke down';
+  return new StepError('CONNECTION_FAILED', `${subject} failed: ${cause}${code ? ` (${code})` : ''}.`, {
+    hint: 'Check that its server is running and that its address is right.',
+    retryable: true,
+  });
+}
+
+export function statusFailure(endpoint: Endpoint, status: number, body: string, retryAfter?: string): StepError {
+  const said = excerpt(endpoint, body);
+  const retryable = status === 408 || status === 429 || status >= 500;
+  return new StepError('HTTP_ERROR', `${endpoint.subject} answered with status ${status}${said ? `: ${said}` : '.'}`, {
+    hint: retryable ? 'Its server is busy or failing. Raise retry.maxAttempts, or add an errorNext.' : hintFor(status),
+    retryable,
+    status,
+    retryAfterMs: retryAfter === undefined ? undefined : parseRetryAfter(retryAfter),
+  });
+}
+
+function hintFor(status: number): string {
+  if (status === 401 || status === 403) return 'Ask a developer to check the credentials that it was registered with.';
+  return 'Check what the step sends and the address that it goes to, or add an errorNext.';
+}
+
+/** The header holds seconds or a date. */
+function parseRetryAfter(header: string): number | undefined {
+  const delay = /^\d+(\.\d+)?$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return Number.isFinite(delay) ? Math.max(0, Math.ceil(delay)) : undefined;
+}

@@ -1,0 +1,18 @@
+import { z } from 'zod';
+import { UserError } from '../../base/errors.js';
+
+export const capabilityName = z
+  .string()
+  .regex(
+    /^(?!\s)[^\p{Cc}\p{Cs}]{1,128}(?<!\s)$/u,
+    'expected 1 to 128 characters on one line, with no space around them',
+  );
+
+/** The message names the field and never quotes its value, which may be a secret. */
+export function parseRegistration<T>(schema: z.ZodType<T>, input: unknown): T {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  const path = issue?.path.join('.');
+  throw new UserError('INPUT_INVALID', `${path || 'The input'} is not valid: ${issue?.message}.`, path || undefined);
+}

@@ -1,0 +1,66 @@
+import { StepError } from '../../base/errors.js';
+import { type Json, type JsonObject, own } from '../../base/json.js';
+import { isHttpUrl } from '../outbound/endpoint.js';
+
+const PLACEHOLDER = /\{([^{}/?]+)\}/g;
+const AUTHORITY = /^[^/]*\/\/[^/?]*/;
+/** A URL parser resolves these, encoded or not. */
+const DOT_SEGMENT = /^(\.|%2e){1,2}$/i;
+
+export function placeholdersOf(template: string): string[] {
+  return [...new Set(Array.from(template.matchAll(PLACEHOLDER), ([placeholder]) => placeholder.slice(1, -1)))];
+}
+
+export function findTemplateProblem(template: string): string | undefined {
+  if (!isHttpUrl(template)) return 'expected an http or https URL with no space, backslash or fragment';
+  if (/[{}]/.test(AUTHORITY.exec(template)?.[0] ?? ''))
+    return 'an input may fill the path or the query, but not the host';
+  if (/[{}]/.test(template.replace(PLACEHOLDER, ''))) return 'braces must hold the name of an input, as in {orderId}';
+  return undefined;
+}
+
+/** Each input stays one piece of text within its segment of the path, or within its value of the query. */
+export function fillUrl(subject: string, template: string, input: JsonObject): URL {
+  const fill = (part: string) =>
+    part.replace(PLACEHOLDER, (_, name: string) => {
+      const value = own(input, name) ?? null;
+      if (value === null) throw inputFailure(subject, `needs the input "${name}" for its URL, and it has no value`);
+      return encode(value);
+    });
+
+  const queryAt = template.includes('?') ? template.indexOf('?') : template.length;
+  const segments = template
+    .slice(0, queryAt)
+    .split('/')
+    .map((segment) => {
+      const filled = fill(segment);
+      if (filled === segment || (filled !== '' && !DOT_SEGMENT.test(filled))) return filled;
+      const [name] = placeholdersOf(segment);
+      throw inputFailure(subject, `cannot take "${filled}" as the input "${name}": it would lead to another path`);
+    });
+  return new URL(segments.join('/') + fill(template.slice(queryAt)));
+}
+
+/** A list repeats its name, and null is left out. */
+export function appendQuery(subject: string, url: URL, input: JsonObject): URL {
+  const fixed = Object.keys(input).find((name) => url.searchParams.has(name));
+  if (fixed !== undefined) throw inputFailure(subject, `sets "${fixed}" itself, so no input may have that name`);
+  const pairs = Object.entries(input).flatMap(([name, value]) =>
+    (Array.isArray(value) ? value : [value])
+      .filter((item) => item !== null)
+      .map((item) => `${encode(name)}=${encode(item)}`),
+  );
+  const extended = new URL(url);
+  extended.search = [url.search.slice(1), ...pairs].filter((pair) => pair !== '').join('&');
+  return extended;
+}
+
+function encode(value: Json): string {
+  return encodeURIComponent(typeof value === 'string' ? value.toWellFormed() : JSON.stringify(value));
+}
+
+function inputFailure(subject: string, problem: string): StepError {
+  return new StepError('TOOL_INPUT_INVALID', `${subject} ${problem}.`, {
+    hint: "Check the node's inputMapping and the fields that it reads.",
+  });
+}
