@@ -1,0 +1,34 @@
+import type { CodegenConfig } from '@graphql-codegen/cli';
+
+const from = (file: string, type: string) => `../../features/${file}.js#${type}`;
+
+const config: CodegenConfig = {
+  schema: 'schema.graphql',
+  importExtension: '.js',
+  generates: {
+    'src/api/generated/resolvers.ts': {
+      plugins: ['typescript', 'typescript-resolvers'],
+      config: {
+        useTypeImports: true,
+        enumsAsTypes: true,
+        contextType: from('context', 'RequestContext'),
+        scalars: { JSON: '../../base/json.js#Json', DateTime: 'Date' },
+        // What a resolver returns for each type, and so what the resolvers of that type's fields are given.
+        mapperTypeSuffix: 'Source',
+        mappers: {
+          Viewer: from('tenants/viewer', 'Viewer'),
+          Workspace: from('workspaces/workspaces', 'Workspace'),
+          Workflow: from('workflows/workflows', 'Workflow'),
+          Draft: from('workflows/drafts', 'Draft'),
+          WorkflowVersion: from('workflows/versions', 'Version'),
+          Run: from('runs/runs', 'Run'),
+          Step: from('runs/steps', 'Step'),
+          RunEvent: from('runs/follow-run', 'RunEvent'),
+          Approval: from('approvals/approvals', 'Approval'),
+        },
+      },
+    },
+  },
+};
+
+export default config;

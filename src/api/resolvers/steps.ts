@@ -1,0 +1,26 @@
+import {
+  durationOf,
+  listSteps,
+  loadStepDetails,
+  loadStepStates,
+  stepIdOf,
+  usageOf,
+} from '../../features/runs/steps.js';
+import type { Resolvers } from '../generated/resolvers.js';
+
+export const steps: Resolvers = {
+  Run: {
+    steps: ({ id }, page, ctx) => listSteps(ctx, id, page),
+  },
+  Step: {
+    id: stepIdOf,
+    durationMs: durationOf,
+    usage: usageOf,
+    input: async (step, _, ctx) => (await loadStepDetails(ctx, step)).input,
+    output: async (step, _, ctx) => (await loadStepDetails(ctx, step)).output,
+    branches: async (step, _, ctx) => (await loadStepDetails(ctx, step)).branches,
+    error: async (step, _, ctx) => (await loadStepDetails(ctx, step)).error,
+    stateBefore: async (step, _, ctx) => (await loadStepStates(ctx, step)).stateBefore,
+    stateChanges: async (step, _, ctx) => (await loadStepStates(ctx, step)).stateChanges,
+  },
+};

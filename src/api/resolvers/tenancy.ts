@@ -1,0 +1,21 @@
+import { createApiKey, revokeApiKey } from '../../features/keys/keys.js';
+import { createTenant, listTenants } from '../../features/tenants/tenants.js';
+import { readViewer } from '../../features/tenants/viewer.js';
+import { createWorkspace, findWorkspace, listWorkspaces } from '../../features/workspaces/workspaces.js';
+import type { Resolvers } from '../generated/resolvers.js';
+import { payload, payloadOf } from '../payload.js';
+
+export const tenancy: Resolvers = {
+  Query: {
+    viewer: (_, __, ctx) => readViewer(ctx),
+    tenants: (_, page, ctx) => listTenants(ctx, page),
+    workspace: (_, { id }, ctx) => findWorkspace(ctx, id),
+    workspaces: (_, page, ctx) => listWorkspaces(ctx, page),
+  },
+  Mutation: {
+    tenantCreate: (_, { input }, ctx) => payloadOf(createTenant(ctx, input)),
+    workspaceCreate: (_, { input }, ctx) => payload('workspace', createWorkspace(ctx, input)),
+    apiKeyCreate: (_, { input }, ctx) => payloadOf(createApiKey(ctx, input)),
+    apiKeyRevoke: (_, { input }, ctx) => payload('apiKey', revokeApiKey(ctx, input)),
+  },
+};

@@ -1,0 +1,41 @@
+import { DraftInvalid, checkIr, loadDiagnostics } from '../../features/workflows/diagnostics.js';
+import { createWorkflow, readDraft, saveDraft } from '../../features/workflows/drafts.js';
+import { publishWorkflow } from '../../features/workflows/publish.js';
+import { listVersions, readInputSchema, readVersion, readVersionIr } from '../../features/workflows/versions.js';
+import { findWorkflow, listWorkflows } from '../../features/workflows/workflows.js';
+import type { Resolvers } from '../generated/resolvers.js';
+import { payload, payloadOf } from '../payload.js';
+
+/** A refusal carries the diagnostics that caused it. */
+function withDiagnostics<Payload extends { userErrors: Error[] }>(result: Payload) {
+  const [error] = result.userErrors;
+  return { diagnostics: error instanceof DraftInvalid ? error.diagnostics : [], ...result };
+}
+
+export const workflows: Resolvers = {
+  Query: {
+    workflow: (_, { id }, ctx) => findWorkflow(ctx, id),
+    workflowCheck: (_, input, ctx) => checkIr(ctx, input),
+  },
+  Mutation: {
+    workflowCreate: (_, { input }, ctx) => payload('workflow', createWorkflow(ctx, input)),
+    workflowDraftSave: (_, { input }, ctx) => payload('workflow', saveDraft(ctx, input)),
+    workflowPublish: (_, { input }, ctx) => payloadOf(publishWorkflow(ctx, input)).then(withDiagnostics),
+  },
+  Workspace: {
+    workflows: ({ id }, page, ctx) => listWorkflows(ctx, id, page),
+  },
+  Workflow: {
+    draft: (workflow, _, ctx) => readDraft(ctx, workflow),
+    liveVersion: ({ liveVersionId }, _, ctx) => readVersion(ctx, liveVersionId),
+    inputSchema: (workflow, _, ctx) => readInputSchema(ctx, workflow),
+    versions: (workflow, page, ctx) => listVersions(ctx, workflow, page),
+  },
+  Draft: {
+    diagnostics: ({ ir }, _, ctx) => loadDiagnostics(ctx, ir),
+  },
+  WorkflowVersion: {
+    version: ({ number }) => number,
+    ir: (version, _, ctx) => readVersionIr(ctx, version),
+  },
+};

@@ -1,0 +1,47 @@
+import websocket from '@fastify/websocket';
+import { type FastifyError, type FastifyInstance, fastify } from 'fastify';
+import { UserError } from '../base/errors.js';
+import { type Services, pingDatabase } from '../features/context.js';
+import { formatError } from './format-error.js';
+import { createHttpHandler } from './graphql-http.js';
+import { createSocketHandler } from './graphql-socket.js';
+import { createSchema } from './schema.js';
+
+export async function createServer(services: Services): Promise<FastifyInstance> {
+  const { limits, log } = services;
+  // Users' data may hold these keys. Weft never copies keys by assignment, so they are as harmless as any other.
+  const server = fastify({
+    bodyLimit: limits.requestBytes,
+    onProtoPoisoning: 'ignore',
+    onConstructorPoisoning: 'ignore',
+  });
+  await server.register(websocket, { options: { maxPayload: limits.requestBytes } });
+
+  server.setErrorHandler((error: FastifyError, _request, reply) => {
+    const { statusCode = 500, message } = error;
+    const cause =
+      statusCode === 413
+        ? new UserError('LIMIT_EXCEEDED', `The request is larger than the limit of ${limits.requestBytes} bytes.`)
+        : statusCode < 500
+          ? new UserError('BAD_REQUEST', message)
+          : error;
+    return reply.code(statusCode).send({ errors: [formatError(log, { message }, cause)] });
+  });
+
+  const schema = createSchema();
+  const handler = await createHttpHandler(server, services, schema);
+  server.post('/graphql', handler);
+  server.route({ method: 'GET', url: '/graphql', handler, wsHandler: createSocketHandler(services, schema) });
+
+  server.get('/healthz', () => ({ status: 'ok' }));
+  server.get('/readyz', async (_request, reply) => {
+    try {
+      await pingDatabase(services);
+      return { status: 'ok' };
+    } catch (error) {
+      log.warn({ err: error }, 'The database does not answer');
+      return reply.code(503).send({ status: 'unavailable' });
+    }
+  });
+  return server;
+}

@@ -1,0 +1,84 @@
+import type { FastifyInstance } from 'fastify';
+import { createServer } from './api/server.js';
+import { type Clock, systemClock } from './base/clock.js';
+import { type Limits, defaultLimits } from './base/limits.js';
+import { type Logger, createLogger } from './base/log.js';
+import { createCapabilities } from './capabilities/capabilities.js';
+import { openDatabase } from './db/open.js';
+import { createEngine } from './engine/engine.js';
+import type { Services } from './features/context.js';
+import type { Reducer } from './ir/reducers.js';
+import { createLanguage } from './nodes/language.js';
+import type { NodeType } from './nodes/node-type.js';
+import { openQueue } from './queue/queue.js';
+
+export interface WeftOptions {
+  database: Parameters<typeof openDatabase>[0];
+  /** Encrypts stored secrets. */
+  secretKey: string;
+  /** Without one, nobody is the operator. */
+  operatorKey?: string;
+  /** Private addresses that tenants' calls may reach: IPs, CIDRs or host names. */
+  egressAllow?: string[];
+  limits?: Partial<Limits>;
+  log?: Logger;
+  clock?: Clock;
+  nodeTypes?: NodeType[];
+  reducers?: Reducer[];
+  /** Told of each SQL statement. */
+  onQuery?: Parameters<typeof openDatabase>[1]['onQuery'];
+}
+
+export interface Weft {
+  services: Services;
+  /** Serves the API, and gives its base URL. */
+  listen(address: { host: string; port: number }): Promise<string>;
+  /** Starts executing runs in this process. */
+  work(): void;
+  /** Stops serving, hands its runs back to the queue and closes the database. */
+  close(): Promise<void>;
+}
+
+/** Opens and migrates the database, and wires the parts together. It neither serves nor works until told to. */
+export async function createWeft(options: WeftOptions): Promise<Weft> {
+  const { secretKey, operatorKey, nodeTypes, reducers, onQuery } = options;
+  const { egressAllow = [], log = createLogger('info'), clock = systemClock } = options;
+  const limits = { ...defaultLimits, ...options.limits };
+  const language = createLanguage({ limits, nodeTypes, reducers });
+
+  const db = await openDatabase(options.database, { log, onQuery });
+  let capabilities, queue;
+  try {
+    capabilities = createCapabilities({ db, secretKey, egressAllow, limits, log });
+    queue = await openQueue(db, { log });
+  } catch (error) {
+    await db.close();
+    throw error;
+  }
+  const engine = createEngine({ db, queue, language, clock, log, portsFor: capabilities.portsFor });
+  const services = { db, engine, capabilities, language, limits, clock, log, operatorKey };
+
+  let server: FastifyInstance | undefined;
+  let worker: { stop(): Promise<void> } | undefined;
+  let closing: Promise<void> | undefined;
+
+  const close = async () => {
+    await server?.close();
+    await worker?.stop();
+    await queue.close();
+    await capabilities.close();
+    await db.close();
+  };
+
+  return {
+    services,
+    async listen(address) {
+      server ??= await createServer(services);
+      return server.listen(address);
+    },
+    work() {
+      worker ??= engine.work();
+    },
+    close: () => (closing ??= close()),
+  };
+}

@@ -1,0 +1,42 @@
+import { reach } from '../../access/ability.js';
+import { recordAudit } from '../../access/audit.js';
+import { UserError } from '../../base/errors.js';
+import { type Json, mapValues } from '../../base/json.js';
+import type { Fields } from '../../ir/field.js';
+import { acceptFields } from '../../ir/input.js';
+import { matching, notFound } from '../arguments.js';
+import type { RequestContext } from '../context.js';
+import { type Approval, selectRequests, withWorkspace } from './approvals.js';
+
+interface DecideInput {
+  approvalId: string;
+  approved: boolean;
+  comment?: string | null;
+  data?: Json;
+}
+
+export function decideApproval(ctx: RequestContext, input: DecideInput): Promise<Approval> {
+  const { approved, comment = null } = input;
+  const where = { id: matching(input.approvalId), AND: reach(ctx.actor, 'decide', 'Wait') };
+
+  return ctx.transaction(async (tx) => {
+    const approval = (await tx.wait.findFirst({ where, include: withWorkspace })) ?? notFound('approval', 'approvalId');
+    const now = ctx.clock.now();
+    if (approval.dueAt && approval.dueAt <= now) closed(`it was due at ${approval.dueAt.toISOString()}`);
+    if (approval.status !== 'OPEN') closed();
+
+    const [request] = await selectRequests(tx, [approval]);
+    const form = (request?.form ?? {}) as unknown as Fields;
+    const fields = approved ? form : mapValues(form, (field) => ({ ...field, required: false }));
+    const decision = { approved, comment, data: acceptFields(fields, input.data ?? {}, 'data', ctx.limits) };
+
+    const answer = { ...decision, decisions: [{ by: ctx.actor.id, ...decision, at: now.toISOString() }] };
+    if (!(await ctx.engine.answerWait(tx, approval, answer))) closed();
+    await recordAudit(ctx, tx, 'approval.decided', approval, { runId: approval.runId, approved });
+    return approval;
+  });
+}
+
+function closed(reason = 'it has been decided, or its step has ended'): never {
+  throw new UserError('APPROVAL_CLOSED', `This approval is no longer open: ${reason}.`, 'approvalId');
+}

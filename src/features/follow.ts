@@ -1,0 +1,84 @@
+import { requireUnrevoked, revocationTopic } from '../access/revocation.js';
+import type { RequestContext } from './context.js';
+
+/** The payloads that came since the last batch. Undefined among them means that some may have been lost. */
+type Notices = AsyncIterable<(string | undefined)[]>;
+
+interface Followed<T> extends AsyncIterable<T> {
+  next(): Promise<IteratorResult<T, void>>;
+  return(): Promise<IteratorResult<T, void>>;
+}
+
+/**
+ * Listens to a topic, and only then starts `produce`, so nothing can happen unnoticed between a read and a wait. The
+ * first batch of notices comes at once and may be empty.
+ *
+ * A generator cannot be stopped while it waits, so `return` first ends the notices that it is waiting for.
+ */
+export async function follow<T>(
+  ctx: RequestContext,
+  topic: string,
+  produce: (notices: Notices) => AsyncGenerator<T, void>,
+): Promise<Followed<T>> {
+  const payloads: (string | undefined)[] = [];
+  const releases: (() => void)[] = [];
+  let credentialInDoubt = true;
+  let stopped = false;
+  let wake: (() => void) | undefined;
+
+  function stop() {
+    stopped = true;
+    for (const release of releases.splice(0)) release();
+    wake?.();
+  }
+
+  async function* notices() {
+    for (;;) {
+      if (stopped) return;
+      if (credentialInDoubt) {
+        credentialInDoubt = false;
+        await ctx.transaction((tx) => requireUnrevoked(tx, ctx.actor));
+      }
+      yield payloads.splice(0);
+      if (!stopped && !credentialInDoubt && payloads.length === 0)
+        await new Promise<void>((resolve) => (wake = resolve));
+    }
+  }
+
+  async function* values() {
+    try {
+      yield* produce(notices());
+    } finally {
+      stop();
+    }
+  }
+
+  try {
+    releases.push(
+      await ctx.db.listen(topic, (payload) => {
+        payloads.push(payload);
+        wake?.();
+      }),
+    );
+    releases.push(
+      await ctx.db.listen(revocationTopic(ctx.actor.id), () => {
+        credentialInDoubt = true;
+        wake?.();
+      }),
+    );
+  } catch (error) {
+    stop();
+    throw error;
+  }
+
+  const generator = values();
+  const followed: Followed<T> = {
+    next: () => generator.next(),
+    return() {
+      stop();
+      return generator.return();
+    },
+    [Symbol.asyncIterator]: () => followed,
+  };
+  return followed;
+}

@@ -1,0 +1,54 @@
+import { UserError } from '../base/errors.js';
+import type { Transaction } from '../db/database.js';
+import { isName } from './arguments.js';
+import type { RequestContext } from './context.js';
+
+const DEFAULT_PAGE_SIZE = 100;
+
+export interface PageRequest {
+  first?: number | null;
+  after?: string | null;
+}
+
+export interface Page<T> {
+  nodes: T[];
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+}
+
+export function pageSizeOf({ limits }: RequestContext, { first }: PageRequest): number {
+  const size = first ?? Math.min(DEFAULT_PAGE_SIZE, limits.pageSize);
+  if (size < 0) throw new UserError('INPUT_INVALID', '`first` cannot be negative.', 'first');
+  if (size > limits.pageSize) {
+    throw new UserError('LIMIT_EXCEEDED', `\`first\` is past the page size limit of ${limits.pageSize}.`, 'first');
+  }
+  return size;
+}
+
+export function invalidCursor(): never {
+  throw new UserError('INPUT_INVALID', '`after` must be the `endCursor` of an earlier page.', 'after');
+}
+
+/** `rows` holds one more than the page if there is more. */
+export function toPage<T>(rows: T[], size: number, cursorOf: (row: T) => string): Page<T> {
+  const nodes = rows.slice(0, size);
+  const last = nodes.at(-1);
+  return { nodes, pageInfo: { hasNextPage: rows.length > size, endCursor: last ? cursorOf(last) : null } };
+}
+
+/** Pages by id, which sorts by age, so rows that arrive between two pages shift nothing. */
+export async function newestFirst<Where, T extends { id: string }>(
+  ctx: RequestContext,
+  request: PageRequest,
+  conditions: Where[],
+  find: (
+    tx: Transaction,
+    query: { where: { AND: Where[]; id?: { lt: string } }; orderBy: { id: 'desc' }; take: number },
+  ) => Promise<T[]>,
+): Promise<Page<T>> {
+  const size = pageSizeOf(ctx, request);
+  const { after } = request;
+  if (after && !isName(after)) invalidCursor();
+  const where = { AND: conditions, ...(after && { id: { lt: after } }) };
+  const rows = await ctx.transaction((tx) => find(tx, { where, orderBy: { id: 'desc' }, take: size + 1 }));
+  return toPage(rows, size, (row) => row.id);
+}

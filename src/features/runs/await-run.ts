@@ -1,0 +1,34 @@
+import type { Run, Transaction } from '../../db/database.js';
+import { isFinal } from '../../engine/status.js';
+import { runTopic } from '../../engine/topics.js';
+import { openApprovals } from '../approvals/approvals.js';
+import type { RequestContext } from '../context.js';
+import { follow } from '../follow.js';
+
+/** The run once it has finished or waits for a person, or as it is after `waitMs`. Holds no connection meanwhile. */
+export async function awaitRun(ctx: RequestContext, started: Run, waitMs: number): Promise<Run> {
+  const looks = await follow(ctx, runTopic(started.id), async function* (notices) {
+    for await (const _ of notices) yield await ctx.transaction((tx) => lookAt(ctx, tx, started.id));
+  });
+  const giveUp = () => void looks.return();
+  const timer = setTimeout(giveUp, ctx.signal?.aborted ? 0 : waitMs);
+  ctx.signal?.addEventListener('abort', giveUp);
+
+  let latest = started;
+  try {
+    for await (const { run, atRest } of looks) {
+      latest = run;
+      if (atRest) break;
+    }
+    return latest;
+  } finally {
+    clearTimeout(timer);
+    ctx.signal?.removeEventListener('abort', giveUp);
+  }
+}
+
+async function lookAt(ctx: RequestContext, tx: Transaction, runId: string): Promise<{ run: Run; atRest: boolean }> {
+  const run = await tx.run.findUniqueOrThrow({ where: { id: runId } });
+  if (run.status !== 'WAITING') return { run, atRest: isFinal(run.status) };
+  return { run, atRest: (await tx.wait.count({ where: { runId, ...openApprovals(ctx) } })) > 0 };
+}

@@ -1,0 +1,50 @@
+import { decodeJson } from '../../base/json.js';
+import type { Event, Step, Transaction } from '../../db/database.js';
+import { isFinal } from '../../engine/status.js';
+import { runTopic } from '../../engine/topics.js';
+import type { RequestContext } from '../context.js';
+import { follow } from '../follow.js';
+import { requireRun } from './runs.js';
+
+export type RunEvent = Omit<Event, 'text'> & { text: string | null; step: Step | null };
+
+/** Every event after `after`, once and in order. Only stored rows are sent: a notification just says to read again. */
+export async function followRun(
+  ctx: RequestContext,
+  { runId, after }: { runId: string; after?: number | null },
+): Promise<AsyncIterable<RunEvent>> {
+  await ctx.transaction((tx) => requireRun(ctx, tx, runId, 'read'));
+
+  return follow(ctx, runTopic(runId), async function* (notices) {
+    let sent = Math.max(after ?? 0, 0);
+    for await (const _ of notices) {
+      // A run's status and its last event are committed together, so a final status means that no more will come.
+      const { status, lastEvent } = await ctx.transaction((tx) =>
+        tx.run.findUniqueOrThrow({ where: { id: runId }, select: { status: true, lastEvent: true } }),
+      );
+      while (sent < lastEvent) {
+        const range = { gt: sent, lte: Math.min(lastEvent, sent + ctx.limits.pageSize) };
+        yield* await ctx.transaction((tx) => selectEvents(tx, runId, range));
+        sent = range.lte;
+      }
+      if (isFinal(status)) return;
+    }
+  });
+}
+
+/** Events are resolved one at a time, which leaves a loader nothing to batch, so their steps are read here. */
+async function selectEvents(
+  tx: Transaction,
+  runId: string,
+  sequence: { gt: number; lte: number },
+): Promise<RunEvent[]> {
+  const events = await tx.event.findMany({ where: { runId, sequence }, orderBy: { sequence: 'asc' } });
+  const numbers = new Set(events.flatMap(({ stepNumber }) => stepNumber ?? []));
+  const steps = await tx.step.findMany({ where: { runId, number: { in: [...numbers] } } });
+  const stepsByNumber = new Map<number | null, Step>(steps.map((step) => [step.number, step]));
+  return events.map((event) => ({
+    ...event,
+    text: event.text && decodeJson<string>(event.text),
+    step: stepsByNumber.get(event.stepNumber) ?? null,
+  }));
+}

@@ -1,0 +1,51 @@
+import { authorize, may, reach } from '../../access/ability.js';
+import { recordAudit } from '../../access/audit.js';
+import type { Action } from '../../access/permissions.js';
+import type { Json } from '../../base/json.js';
+import type { Run, Transaction } from '../../db/database.js';
+import { readRunDetails } from '../../engine/trace/read-runs.js';
+import { matching, notFound } from '../arguments.js';
+import type { RequestContext } from '../context.js';
+import { defineLoader } from '../loader.js';
+import { type Page, type PageRequest, newestFirst } from '../pages.js';
+import { loadProgramIr } from '../workflows/versions.js';
+
+export type { Run };
+
+function selectRun(ctx: RequestContext, tx: Transaction, id: string): Promise<Run | null> {
+  return tx.run.findFirst({ where: { id: matching(id), AND: reach(ctx.actor, 'read', 'Run') } });
+}
+
+export async function findRun(ctx: RequestContext, id: string): Promise<Run | null> {
+  return may(ctx.actor, 'read', 'Run') ? ctx.transaction((tx) => selectRun(ctx, tx, id)) : null;
+}
+
+export async function requireRun(ctx: RequestContext, tx: Transaction, id: string, action: Action): Promise<Run> {
+  authorize(ctx.actor, action, 'Run');
+  const run = (await selectRun(ctx, tx, id)) ?? notFound('run', 'runId');
+  authorize(ctx.actor, action, 'Run', run);
+  return run;
+}
+
+export function listRuns(
+  ctx: RequestContext,
+  of: { workspaceId: string } | { workflowId: string },
+  page: PageRequest,
+): Promise<Page<Run>> {
+  return newestFirst(ctx, page, [of, reach(ctx.actor, 'read', 'Run')], (tx, query) => tx.run.findMany(query));
+}
+
+export function cancelRun(ctx: RequestContext, { runId }: { runId: string }): Promise<Run> {
+  return ctx.transaction(async (tx) => {
+    const run = await requireRun(ctx, tx, runId, 'cancel');
+    if (run.status !== 'CANCELLED') await recordAudit(ctx, tx, 'run.cancelled', run);
+    return ctx.engine.cancelRun(tx, run.id);
+  });
+}
+
+export const loadRunDetails = defineLoader(({ engine }, tx, runs: Run[]) => readRunDetails(tx, engine, runs));
+
+/** Starting a workflow gives no right to see how it is made. */
+export async function readRunIr(ctx: RequestContext, { workspaceId, programId }: Run): Promise<Json> {
+  return may(ctx.actor, 'read', 'Workflow', { workspaceId }) ? loadProgramIr(ctx, programId) : null;
+}

@@ -1,0 +1,82 @@
+import { authorize } from '../../access/ability.js';
+import { recordAudit } from '../../access/audit.js';
+import { UserError } from '../../base/errors.js';
+import { type Json, isJsonObject } from '../../base/json.js';
+import type { Run, Transaction } from '../../db/database.js';
+import { hasErrors } from '../../ir/diagnostic.js';
+import { matching, notFound, requireJson, requireName } from '../arguments.js';
+import type { RequestContext } from '../context.js';
+import { DraftInvalid, diagnose } from '../workflows/diagnostics.js';
+import { selectDraftIr } from '../workflows/drafts.js';
+import { type Workflow, requireWorkflow } from '../workflows/workflows.js';
+import { awaitRun } from './await-run.js';
+
+interface StartInput {
+  workflowId: string;
+  version?: string | null;
+  draft?: boolean | null;
+  input?: Json;
+  idempotencyKey?: string | null;
+  waitMs?: number | null;
+  mocks?: Json;
+}
+
+type Source = Pick<Run, 'programId' | 'versionId'>;
+
+export async function startRun(ctx: RequestContext, request: StartInput): Promise<Run> {
+  const { version = null, idempotencyKey = null, mocks = null, draft, waitMs } = request;
+
+  const started = await ctx.transaction(async (tx) => {
+    const workflow = await requireWorkflow(ctx, tx, request.workflowId, 'start');
+    if (draft || mocks !== null) authorize(ctx.actor, 'edit', 'Workflow', workflow);
+    if (draft && version !== null) refuse('version', 'cannot be given together with `draft`');
+    if (!draft && mocks !== null) refuse('mocks', 'is only for a run of the draft: set `draft` too');
+    if (waitMs && waitMs < 0) refuse('waitMs', 'cannot be negative');
+
+    const { run, repeated } = await ctx.engine.startRun(tx, {
+      ...(await (draft ? freezeDraft(ctx, tx, workflow, mocks) : chooseVersion(ctx, tx, workflow, version))),
+      tenantId: workflow.tenantId,
+      workspaceId: workflow.workspaceId,
+      workflowId: workflow.id,
+      startedBy: ctx.actor.id,
+      input: request.input ?? {},
+      mocks: mocks ?? undefined,
+      idempotencyKey: idempotencyKey === null ? undefined : requireName(idempotencyKey, 'idempotencyKey'),
+    });
+    if (!repeated)
+      await recordAudit(ctx, tx, 'run.started', run, { workflowId: workflow.id, versionId: run.versionId });
+    return run;
+  });
+
+  return waitMs ? awaitRun(ctx, started, waitMs) : started;
+}
+
+function refuse(path: string, reason: string): never {
+  throw new UserError('INPUT_INVALID', `\`${path}\` ${reason}.`, path);
+}
+
+async function freezeDraft(ctx: RequestContext, tx: Transaction, workflow: Workflow, mocks: Json): Promise<Source> {
+  if (mocks !== null && !isJsonObject(mocks)) refuse('mocks', 'must be an object of results by node id');
+  requireJson(mocks, 'mocks', ctx.limits);
+  const ir = await selectDraftIr(tx, workflow);
+  const diagnostics = await diagnose(ctx, tx, ir, new Set(Object.keys(mocks ?? {})));
+  if (hasErrors(diagnostics)) throw new DraftInvalid(diagnostics);
+  return { programId: await ctx.engine.storeProgram(tx, workflow.tenantId, ir), versionId: null };
+}
+
+async function chooseVersion(
+  ctx: RequestContext,
+  tx: Transaction,
+  workflow: Workflow,
+  number: string | null,
+): Promise<Source> {
+  const { id: workflowId, key, liveVersionId } = workflow;
+  if (liveVersionId === null) {
+    throw new UserError('NOT_PUBLISHED', `"${key}" has no live version. Publish it, or run its draft.`, 'workflowId');
+  }
+  const version = await tx.version.findFirst({
+    where: number === null ? { id: liveVersionId } : { workflowId, number: matching(number) },
+  });
+  if (version?.id !== liveVersionId) authorize(ctx.actor, 'edit', 'Workflow', workflow);
+  return version ? { programId: version.programId, versionId: version.id } : notFound('version', 'version');
+}

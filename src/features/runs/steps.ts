@@ -1,0 +1,47 @@
+import type { Step } from '../../db/database.js';
+import { readStepStates } from '../../engine/trace/read-states.js';
+import { readStepDetails } from '../../engine/trace/read-steps.js';
+import type { Usage } from '../../nodes/ports.js';
+import type { RequestContext } from '../context.js';
+import { byRun, defineLoader } from '../loader.js';
+import { type Page, type PageRequest, invalidCursor, pageSizeOf, toPage } from '../pages.js';
+
+export type { Step };
+
+interface StepRange {
+  runId: string;
+  number: { gt: number; lte: number };
+}
+
+/** Steps are numbered without gaps, so a page is a range, and the pages of many runs are one query. */
+const loadStepRange = defineLoader<StepRange, Step[]>(async (_, tx, ranges) => {
+  const steps = await tx.step.findMany({ where: { OR: ranges }, orderBy: { number: 'asc' } });
+  const runIds = ranges.map(({ runId }) => runId);
+  const stepsOfRuns = byRun(runIds, steps);
+  return ranges.map(({ number: { gt, lte } }, index) =>
+    (stepsOfRuns[index] ?? []).filter(({ number }) => number > gt && number <= lte),
+  );
+});
+
+export async function listSteps(ctx: RequestContext, runId: string, page: PageRequest): Promise<Page<Step>> {
+  const size = pageSizeOf(ctx, page);
+  if (page.after && !/^\d{1,9}$/.test(page.after)) invalidCursor();
+  const after = Number(page.after ?? 0);
+  const steps = await loadStepRange(ctx, { runId, number: { gt: after, lte: after + size + 1 } });
+  return toPage(steps, size, (step) => String(step.number));
+}
+
+export const loadStepDetails = defineLoader(({ engine }, tx, steps: Step[]) => readStepDetails(tx, engine, steps));
+export const loadStepStates = defineLoader(({ engine }, tx, steps: Step[]) => readStepStates(tx, engine, steps));
+
+export function stepIdOf({ runId, number }: Step): string {
+  return `${runId.replace(/^run_/, 'stp_')}_${number}`;
+}
+
+export function durationOf({ startedAt, finishedAt }: Step): number | null {
+  return startedAt && finishedAt && finishedAt.getTime() - startedAt.getTime();
+}
+
+export function usageOf({ inputTokens, outputTokens, costUsd }: Step): Usage | null {
+  return inputTokens === null ? null : { inputTokens, outputTokens: outputTokens ?? 0, costUsd };
+}

@@ -1,0 +1,93 @@
+import { authorize } from '../../access/ability.js';
+import { recordAudit } from '../../access/audit.js';
+import { UserError } from '../../base/errors.js';
+import { newId } from '../../base/ids.js';
+import { type Json, decodeJson, encodeJson, isJsonObject } from '../../base/json.js';
+import type { Transaction } from '../../db/database.js';
+import { isName, requireName } from '../arguments.js';
+import type { RequestContext } from '../context.js';
+import { defineLoader, inOrder } from '../loader.js';
+import { requireWorkspace } from '../workspaces/workspaces.js';
+import { requireIrWithinLimits } from './diagnostics.js';
+import { type Workflow, requireWorkflow } from './workflows.js';
+
+export interface Draft {
+  ir: Json;
+  revision: number;
+}
+
+export function createWorkflow(ctx: RequestContext, input: { workspaceId: string; ir: Json }): Promise<Workflow> {
+  const { ir } = input;
+  authorize(ctx.actor, 'create', 'Workflow');
+  return ctx.transaction(async (tx) => {
+    const { id: workspaceId, tenantId } = await requireWorkspace(ctx, tx, input.workspaceId);
+    authorize(ctx.actor, 'create', 'Workflow', { workspaceId });
+    requireIrWithinLimits(ctx, ir);
+    const key = keyOf(ir);
+
+    const [workflow] = await tx.workflow.createManyAndReturn({
+      data: {
+        id: newId('wfl'),
+        tenantId,
+        workspaceId,
+        key,
+        name: nameOf(ir) ?? key,
+        draftIr: encodeJson(ir),
+        draftRevision: 1,
+        createdAt: ctx.clock.now(),
+      },
+      skipDuplicates: true,
+    });
+    if (!workflow) throw new UserError('ALREADY_EXISTS', `The workspace already has a workflow "${key}".`, 'ir.id');
+    await recordAudit(ctx, tx, 'workflow.created', workflow, { key });
+    return workflow;
+  });
+}
+
+/** The revision is a condition of the update itself, so of two saves from one revision exactly one succeeds. */
+export function saveDraft(
+  ctx: RequestContext,
+  { workflowId, ir, expectedRevision }: { workflowId: string; ir: Json; expectedRevision: number },
+): Promise<Workflow> {
+  return ctx.transaction(async (tx) => {
+    const { id } = await requireWorkflow(ctx, tx, workflowId, 'edit');
+    requireIrWithinLimits(ctx, ir);
+
+    const [saved] = await tx.workflow.updateManyAndReturn({
+      where: { id, draftRevision: expectedRevision },
+      data: { name: nameOf(ir), draftIr: encodeJson(ir), draftRevision: { increment: 1 } },
+    });
+    if (!saved) {
+      const message = `The draft is not at revision ${expectedRevision}. Load it again, and redo your edit on it.`;
+      throw new UserError('DRAFT_STALE', message, 'expectedRevision');
+    }
+    await recordAudit(ctx, tx, 'workflow.draftSaved', saved, { revision: saved.draftRevision });
+    return saved;
+  });
+}
+
+/** A save's own draft wins over the stored one: a later revision in its answer would let the next save overwrite it. */
+export async function readDraft(ctx: RequestContext, workflow: Workflow): Promise<Draft> {
+  authorize(ctx.actor, 'read', 'Workflow', workflow);
+  const { id, draftIr, draftRevision } = workflow;
+  return draftIr ? { ir: decodeJson(draftIr), revision: draftRevision } : loadDraft(ctx, id);
+}
+
+const loadDraft = defineLoader<string, Draft>(async (_, tx, ids) => {
+  const workflows = inOrder(ids, await tx.workflow.findMany({ where: { id: { in: ids } } }));
+  return workflows.map(({ draftIr, draftRevision }) => ({ ir: decodeJson(draftIr), revision: draftRevision }));
+});
+
+export async function selectDraftIr(tx: Transaction, { id }: Workflow): Promise<Json> {
+  const { draftIr } = await tx.workflow.findUniqueOrThrow({ where: { id }, select: { draftIr: true } });
+  return decodeJson(draftIr);
+}
+
+function keyOf(ir: Json): string {
+  if (isJsonObject(ir) && typeof ir.id === 'string') return requireName(ir.id, 'ir.id');
+  throw new UserError('IR_INVALID', '`ir` must be an object with a text `id`, the key of the workflow.', 'ir.id');
+}
+
+function nameOf(ir: Json): string | undefined {
+  return isJsonObject(ir) && isName(ir.name) ? ir.name : undefined;
+}

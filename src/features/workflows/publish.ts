@@ -1,0 +1,70 @@
+import semver from 'semver';
+import { recordAudit } from '../../access/audit.js';
+import { UserError } from '../../base/errors.js';
+import { newId } from '../../base/ids.js';
+import { type Json, isJsonObject } from '../../base/json.js';
+import type { Version } from '../../db/database.js';
+import { type Diagnostic, hasErrors } from '../../ir/diagnostic.js';
+import { requireText } from '../arguments.js';
+import type { RequestContext } from '../context.js';
+import { DraftInvalid, diagnose } from './diagnostics.js';
+import { selectDraftIr } from './drafts.js';
+import { requireWorkflow } from './workflows.js';
+
+interface PublishInput {
+  workflowId: string;
+  version?: string | null;
+  notes?: string | null;
+}
+
+/** Freezes the draft as a version and makes it live. Runs in flight keep the version they started on. */
+export function publishWorkflow(
+  ctx: RequestContext,
+  { workflowId, version: wanted = null, notes = null }: PublishInput,
+): Promise<{ version: Version; diagnostics: Diagnostic[] }> {
+  return ctx.transaction(async (tx) => {
+    const workflow = await requireWorkflow(ctx, tx, workflowId, 'publish');
+    // Publishes and saves take turns. This strength of lock does not hold up the start of a run.
+    await tx.$queryRaw`SELECT 1 FROM workflows WHERE id = ${workflow.id} FOR NO KEY UPDATE`;
+
+    const ir = await selectDraftIr(tx, workflow);
+    const diagnostics = await diagnose(ctx, tx, ir);
+    if (hasErrors(diagnostics)) throw new DraftInvalid(diagnostics);
+
+    const earlier = await tx.version.findMany({ where: { workflowId }, select: { number: true } });
+    const taken = earlier.map(({ number }) => number);
+    const version = await tx.version.create({
+      data: {
+        id: newId('ver'),
+        tenantId: workflow.tenantId,
+        workflowId,
+        number: wanted === null ? nextNumber(ir, taken) : requireNewNumber(wanted, taken),
+        notes: notes && requireText(notes, 'notes'),
+        programId: await ctx.engine.storeProgram(tx, workflow.tenantId, ir),
+        publishedBy: ctx.actor.id,
+        publishedAt: ctx.clock.now(),
+      },
+    });
+    await tx.workflow.updateMany({ where: { id: workflowId }, data: { liveVersionId: version.id } });
+    await recordAudit(ctx, tx, 'workflow.published', workflow, { version: version.number });
+    return { version, diagnostics };
+  });
+}
+
+function isVersionNumber(text: unknown): text is string {
+  return typeof text === 'string' && semver.valid(text) === text;
+}
+
+function requireNewNumber(number: string, taken: string[]): string {
+  if (taken.includes(number)) {
+    throw new UserError('ALREADY_EXISTS', `Version ${number} is already published, and cannot change.`, 'version');
+  }
+  if (isVersionNumber(number)) return number;
+  throw new UserError('INPUT_INVALID', '`version` must be a semantic version, such as 1.2.0.', 'version');
+}
+
+function nextNumber(ir: Json, taken: string[]): string {
+  if (isJsonObject(ir) && isVersionNumber(ir.version) && !taken.includes(ir.version)) return ir.version;
+  const [highest] = taken.toSorted(semver.rcompare);
+  return highest ? new semver.SemVer(highest).inc('patch').version : '1.0.0';
+}

@@ -1,0 +1,48 @@
+import { authorize } from '../../access/ability.js';
+import { type Json, type JsonObject, decodeJson } from '../../base/json.js';
+import type { Version } from '../../db/database.js';
+import { jsonSchemaOf } from '../../ir/input.js';
+import { inputFields } from '../../ir/parse.js';
+import type { RequestContext } from '../context.js';
+import { defineLoader, inOrder } from '../loader.js';
+import { type Page, type PageRequest, newestFirst } from '../pages.js';
+import { type Workflow, loadWorkflow } from './workflows.js';
+
+export type { Version };
+
+export function listVersions(ctx: RequestContext, workflow: Workflow, page: PageRequest): Promise<Page<Version>> {
+  authorize(ctx.actor, 'read', 'Workflow', workflow);
+  return newestFirst(ctx, page, [{ workflowId: workflow.id }], (tx, query) => tx.version.findMany(query));
+}
+
+const loadVersion = defineLoader<string, Version>(async (_, tx, ids) =>
+  inOrder(ids, await tx.version.findMany({ where: { id: { in: ids } } })),
+);
+
+export async function readVersion(ctx: RequestContext, id: string | null): Promise<Version | null> {
+  return id === null ? null : loadVersion(ctx, id);
+}
+
+export const loadProgramIr = defineLoader<string, Json>(async (_, tx, ids) => {
+  const programs = await tx.program.findMany({ where: { id: { in: ids } }, select: { id: true, ir: true } });
+  return inOrder(ids, programs).map(({ ir }) => decodeJson(ir));
+});
+
+export async function readVersionIr(ctx: RequestContext, version: Version): Promise<Json> {
+  authorize(ctx.actor, 'read', 'Workflow', await loadWorkflow(ctx, version.workflowId));
+  return loadProgramIr(ctx, version.programId);
+}
+
+const loadInputSchema = defineLoader<string, JsonObject>(async ({ engine }, tx, programIds) => {
+  const schemas = [];
+  for (const programId of programIds) {
+    const { workflow } = await engine.loadWorkflow(tx, programId);
+    schemas.push(jsonSchemaOf(inputFields(workflow)));
+  }
+  return schemas;
+});
+
+export async function readInputSchema(ctx: RequestContext, workflow: Workflow): Promise<JsonObject | null> {
+  const live = await readVersion(ctx, workflow.liveVersionId);
+  return live && loadInputSchema(ctx, live.programId);
+}

@@ -1,0 +1,41 @@
+import { authorize, may, reach } from '../../access/ability.js';
+import type { Action } from '../../access/permissions.js';
+import type { Transaction, Workflow as WorkflowRow } from '../../db/database.js';
+import { matching, notFound } from '../arguments.js';
+import type { RequestContext } from '../context.js';
+import { defineLoader, inOrder } from '../loader.js';
+import { type Page, type PageRequest, newestFirst } from '../pages.js';
+
+/** A draft can take megabytes, so it is left out until someone asks for it. */
+export type Workflow = Omit<WorkflowRow, 'draftIr'> & Partial<Pick<WorkflowRow, 'draftIr'>>;
+const omit = { draftIr: true } as const;
+
+function selectWorkflow(ctx: RequestContext, tx: Transaction, id: string): Promise<Workflow | null> {
+  return tx.workflow.findFirst({ where: { id: matching(id), AND: reach(ctx.actor, 'see', 'Workflow') }, omit });
+}
+
+export async function findWorkflow(ctx: RequestContext, id: string): Promise<Workflow | null> {
+  return may(ctx.actor, 'see', 'Workflow') ? ctx.transaction((tx) => selectWorkflow(ctx, tx, id)) : null;
+}
+
+export async function requireWorkflow(
+  ctx: RequestContext,
+  tx: Transaction,
+  id: string,
+  action: Action,
+): Promise<Workflow> {
+  authorize(ctx.actor, action, 'Workflow');
+  const workflow = (await selectWorkflow(ctx, tx, id)) ?? notFound('workflow', 'workflowId');
+  authorize(ctx.actor, action, 'Workflow', workflow);
+  return workflow;
+}
+
+export function listWorkflows(ctx: RequestContext, workspaceId: string, page: PageRequest): Promise<Page<Workflow>> {
+  return newestFirst(ctx, page, [{ workspaceId }, reach(ctx.actor, 'see', 'Workflow')], (tx, query) =>
+    tx.workflow.findMany({ ...query, omit }),
+  );
+}
+
+export const loadWorkflow = defineLoader<string, Workflow>(async (_, tx, ids) =>
+  inOrder(ids, await tx.workflow.findMany({ where: { id: { in: ids } }, omit })),
+);
