@@ -12,6 +12,8 @@ export interface YamlDocument {
   document: Document.Parsed;
   /** Where a second document starts, if the text has one. */
   nextAt: number | undefined;
+  /** Whether it starts as only JSON does. */
+  meantAsJson: boolean;
   positionAt: (offset: number) => Position;
 }
 
@@ -39,7 +41,10 @@ export function parseYaml(text: string, limits: Limits): YamlDocument {
     const parser = new Parser(lines.addNewLine);
     lines.addNewLine(0);
     for (const lexeme of new Lexer().lex(text)) {
-      yield* parser.next(lexeme);
+      for (const token of parser.next(lexeme)) {
+        yield token;
+        if (token.type === 'error') return;
+      }
       // Besides collections, the stack holds the document and one scalar.
       if (parser.stack.length > limits.jsonDepth + 2) throw tooDeep(positionAt(parser.offset - 1), limits);
     }
@@ -48,8 +53,24 @@ export function parseYaml(text: string, limits: Limits): YamlDocument {
 
   // The library's own search for duplicate keys is quadratic.
   const composer = new Composer({ schema: 'core', resolveKnownTags: false, stringKeys: true, uniqueKeys: false });
+  reportEachFaultOnce(composer);
   const [document, next] = composer.compose(tokens(), true, text.length);
-  return { document: document as Document.Parsed, nextAt: next?.range[0], positionAt };
+  return {
+    document: document as Document.Parsed,
+    nextAt: next?.range[0],
+    meantAsJson: /^\s*\{\s*"/.test(text),
+    positionAt,
+  };
+}
+
+/** The composer makes an `Error` for every fault, and has no option to stop: a million stray commas take many seconds. */
+function reportEachFaultOnce(composer: Composer): void {
+  const report = composer['onError'] as (source: unknown, code: string, ...rest: unknown[]) => void;
+  const reported = new Set<string>();
+  composer['onError'] = (source: unknown, code: string, ...rest: unknown[]) => {
+    if (!reported.has(code)) report(source, code, ...rest);
+    reported.add(code);
+  };
 }
 
 /** Where the key or item at a JSON Pointer starts, or else the nearest of its ancestors that was written. */

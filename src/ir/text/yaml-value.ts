@@ -10,7 +10,7 @@ const QUOTE_IT = 'Text that starts with {{, !, *, & or @, or that holds ": ", ne
 const CURED_BY_QUOTES = /TAG_|NON_STRING_KEY|BAD_SCALAR_START|BLOCK_AS_IMPLICIT_KEY|UNEXPECTED_TOKEN/;
 
 /** The document as JSON, or a `UserError` for whatever would be lost or changed on the way. */
-export function valueOfYaml({ document, nextAt, positionAt }: YamlDocument, limits: Limits): Json {
+export function valueOfYaml({ document, nextAt, meantAsJson, positionAt }: YamlDocument, limits: Limits): Json {
   const refuse = (offset: number, problem: string, code = 'IR_INVALID') => refusal(code, positionAt(offset), problem);
   const error = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
   if (error) {
@@ -39,11 +39,12 @@ export function valueOfYaml({ document, nextAt, positionAt }: YamlDocument, limi
     if (!isScalar(node) && depth >= limits.jsonDepth) throw tooDeep(positionAt(offset), limits);
 
     let value: Json;
-    if (isScalar(node)) value = convertScalar(node, name);
+    if (isScalar(node)) value = convertScalar(checkQuoted(node), name);
     else if (isMap(node)) {
       const members = new Map<string, Json>();
       for (const pair of node.items) {
-        const key = String((pair.key as Scalar.Parsed).value);
+        const key = String(checkQuoted(pair.key as Scalar.Parsed).value);
+        if (meantAsJson && !pair.value) throw refuse(pair.key.range[0], `the key ${show(key)} has no value.`);
         if (members.has(key)) throw refuse(pair.key.range[0], `the key ${show(key)} is there twice. Remove one.`);
         members.set(key, convert(pair.value, depth === 0 ? key : nameOfPart(name, key), depth + 1));
       }
@@ -51,6 +52,12 @@ export function valueOfYaml({ document, nextAt, positionAt }: YamlDocument, limi
     } else value = node.items.map((item, index) => convert(item, nameOfPart(name, index), depth + 1));
     if (node.anchor) anchors.set(node.anchor, value);
     return value;
+  }
+
+  /** YAML would read the rest of `{"a": 1 "b": 2}` as the text of `a`. */
+  function checkQuoted(scalar: Scalar.Parsed): Scalar.Parsed {
+    if (!meantAsJson || scalar.type !== 'PLAIN' || (scalar.source && typeof scalar.value !== 'string')) return scalar;
+    throw refuse(scalar.range[0], 'this is not JSON. Look for a missing comma, quote or value, or for a comment.');
   }
 
   function convertScalar({ value, source, range }: Scalar.Parsed, name: string): Json {

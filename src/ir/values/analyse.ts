@@ -90,12 +90,13 @@ function expressionReads(source: string, at: PropertyKey[], limits: Limits): Rea
   return paths.flatMap(({ path, guard }) => pathReads(path, at, guard !== 'none' || tested.has(path.keys[0])));
 }
 
-function* pathsIn(expression: Expression, guard: Guard): Generator<{ path: Path; guard: Guard }> {
+function* pathsIn(expression: Expression, guard: Guard): Generator<{ path: Path; guard: Guard }, void> {
   switch (expression.kind) {
     case 'literal':
       return;
     case 'path':
-      return yield { path: expression.path, guard };
+      yield { path: expression.path, guard };
+      return;
     case 'list':
       for (const item of expression.items) yield* pathsIn(item, 'none');
       return;

@@ -99,6 +99,7 @@ function convert(shape: jsep.Expression | null, leaves: Token['leaf'][], depth: 
         'takes an item from something that is not a path',
         'Write it as $.items[0], without spaces.',
       );
+    default:
   }
   throw invalidExpression('does not form one value', SHAPE_HINT);
 }

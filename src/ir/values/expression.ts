@@ -93,11 +93,11 @@ function evaluateBinary(expression: Binary, evaluation: Evaluation): Json {
       return order(left, right) > 0;
     case '>=':
       return order(left, right) >= 0;
+    default:
+      return operator === '+' && typeof left === 'string' && typeof right === 'string'
+        ? join(left, right, expression, evaluation.limits)
+        : calculate(operator, toNumber(left, operator), toNumber(right, operator));
   }
-  if (operator === '+' && typeof left === 'string' && typeof right === 'string') {
-    return join(left, right, expression, evaluation.limits);
-  }
-  return calculate(operator, toNumber(left, operator), toNumber(right, operator));
 }
 
 /** Services often send amounts as text. Guessing between 15 and "105" for "10" + "5" could pay out the wrong sum. */

@@ -24,9 +24,15 @@ const TEXT_FILTERS = `append prepend capitalize downcase upcase strip lstrip rst
  * at no cost in memory; `sample`, which is random; and `raw`, which would skip our printing.
  */
 const PLAIN_FILTERS = `default json size first last slice reverse sort sort_natural uniq compact concat map where reject
-  find find_index has abs ceil floor round at_least at_most modulo`;
+  find find_index has abs ceil floor round at_least at_most`;
 
-const ARITHMETIC: Record<string, ArithmeticOperator> = { plus: '+', minus: '-', times: '*', divided_by: '/' };
+const ARITHMETIC: Record<string, ArithmeticOperator> = {
+  plus: '+',
+  minus: '-',
+  times: '*',
+  divided_by: '/',
+  modulo: '%',
+};
 
 const builtIn = (name: string) => filters[name] as Filter;
 const names = (list: string) => list.split(/\s+/);

@@ -45,9 +45,21 @@ export function isDescendant(segment: jsonpath.JSONPathSegment): boolean {
   return segment.token.kind === TokenKind.DDOT;
 }
 
+const STRING_OR_SMALL_NUMBER = new RegExp(
+  `${QUOTED.source}|(?<=[\\s?(,<>=&|])0(?=[.eE])(?:\\.(\\d+))?(?:[eE]([+-]?\\d+))?`,
+  'gs',
+);
+
+/** json-p3 2.3 takes the zero of `0.25` for a leading zero and refuses it, so it is given `25e-2`. */
+function respell(written: string, fraction: string | undefined, exponent: string | undefined): string {
+  if (fraction === undefined && exponent === undefined) return written;
+  const digits = fraction?.replace(/^0+/, '');
+  return digits ? `${digits}e${Number(exponent ?? 0) - (fraction?.length ?? 0)}` : '0';
+}
+
 function compileQuery(source: string): JSONPathQuery {
   try {
-    return compile(source);
+    return compile(source.replace(STRING_OR_SMALL_NUMBER, respell));
   } catch (error) {
     if (error instanceof RangeError) throw nestedTooDeeply('PATH_INVALID');
     if (!(error instanceof JSONPathError)) throw error;
@@ -90,7 +102,17 @@ function rootQueriesOf(filter: jsonpath.expressions.FilterExpression, depth: num
   if (depth > MAX_NESTING) throw nestedTooDeeply('PATH_INVALID');
   const within = (...parts: (typeof filter)[]) => parts.flatMap((part) => rootQueriesOf(part, depth + 1));
   if (filter instanceof LogicalExpression) return within(filter.expression);
-  if (filter instanceof InfixExpression) return within(filter.left, filter.right);
+  if (filter instanceof InfixExpression) {
+    const sides = [filter.left, filter.right];
+    const comparesTest = sides.some((side) => side instanceof InfixExpression || side instanceof PrefixExpression);
+    if (filter.logical || !comparesTest) return within(...sides);
+    // The RFC forbids this, and json-p3 lets it pass.
+    throw new InvalidSyntax(
+      'PATH_INVALID',
+      'A filter in the path compares the outcome of another test.',
+      'Join comparisons with &&, and negate one as in !(@.count == 1).',
+    );
+  }
   if (filter instanceof PrefixExpression) return within(filter.right);
   if (filter instanceof FunctionExtension) return within(...filter.args);
   if (!(filter instanceof FilterQuery)) return [];

@@ -1,6 +1,7 @@
 import { CaseTag, ForTag, IfTag, type Template, type Token, TypeGuards, UnlessTag, Value, toValueSync } from 'liquidjs';
 import type { Key } from './path-syntax.js';
-import { MAX_NESTING, nestedTooDeeply, refuseLookalikes } from './syntax.js';
+import { InvalidSyntax, MAX_NESTING, nestedTooDeeply, refuseLookalikes } from './syntax.js';
+import { shorten } from './wording.js';
 
 export interface TemplateRead {
   /** None where the name is worked out while rendering, as in `{{ [name] }}`. */
@@ -44,10 +45,24 @@ function visitPart(part: Template, outer: Scope): void {
 function visitValue({ initial, filters }: Value, guarded: boolean, scope: Scope): void {
   const hasDefault = filters.some(({ name }) => name === 'default');
   for (const token of initial.postfix) visitToken(token, guarded || hasDefault, scope);
+  checkOperators(initial.postfix);
   for (const argument of filters.flatMap(({ args }) => args)) {
     const token = Array.isArray(argument) ? argument[1] : argument;
     if (token) visitToken(token, guarded, scope);
   }
+}
+
+/** Liquid prints `{{ order id }}` as `order`, and takes `{% if a == %}` for a test against nothing. */
+function checkOperators(postfix: Token[]): void {
+  const operators = postfix.filter((token) => TypeGuards.isOperatorToken(token));
+  const joining = operators.filter(({ operator }) => operator !== 'not');
+  if (postfix.length - operators.length === joining.length + 1) return;
+  const written = postfix.toSorted((one, other) => one.begin - other.begin).map((token) => token.getText());
+  throw new InvalidSyntax(
+    'TEMPLATE_INVALID',
+    `The template has ${shorten(written.join(' '))}, which does not form one value.`,
+    "Put an operator such as == or and between two values. A name with a space is written {{ ['order id'] }}.",
+  );
 }
 
 function visitToken(token: Token, guarded: boolean, outer: Scope): void {

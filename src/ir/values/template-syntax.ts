@@ -36,12 +36,18 @@ function parseParts(source: string): Template[] {
   } catch (error) {
     const cause = error instanceof LiquidError ? error.originalError : error;
     if (cause instanceof RangeError) throw nestedTooDeeply('TEMPLATE_INVALID');
-    const written = error instanceof LiquidError ? error.token.getText() : '';
-    if (/[}%]}$/.test(written)) refuseLookalikes('TEMPLATE_INVALID', shorten(written).replace(QUOTED, ''));
+    const written = error instanceof LiquidError ? tagAround(source, error.token.begin) : '';
+    refuseLookalikes('TEMPLATE_INVALID', written.replace(QUOTED, ''));
     const [, problem = '', place = ''] = /^(.*?)(, line:\d+, col:\d+)?$/s.exec(messageOf(error)) ?? [];
     const message = `The template cannot be read: ${shorten(problem)}${place.replaceAll(':', ' ')}.`;
     throw new InvalidSyntax('TEMPLATE_INVALID', message, hintFor(problem, written));
   }
+}
+
+/** The tag or output at `offset`, if it is closed: past it lies prose, whose punctuation is no mistake. */
+function tagAround(source: string, offset: number): string {
+  const start = Math.max(source.lastIndexOf('{{', offset), source.lastIndexOf('{%', offset), 0);
+  return /^\{[{%][^{]{0,500}?[}%]\}/.exec(source.slice(start))?.[0] ?? '';
 }
 
 function hintFor(problem: string, written: string): string {
@@ -50,6 +56,9 @@ function hintFor(problem: string, written: string): string {
     const names = Object.keys(liquid.filters).sort();
     const meant = nearest(filter, names);
     return meant ? `Did you mean ${meant}?` : `The filters are ${names.join(', ')}.`;
+  }
+  if (/&&|\|\||[^=!<>]=[^=]|===/.test(written) && !written.includes('assign')) {
+    return 'A template compares with == and joins tests with and or or. For a fallback, write | default: value.';
   }
   if (written.includes('$')) return 'A template names a field without $, as in {{ order.total }}.';
   return (

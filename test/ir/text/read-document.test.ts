@@ -1,0 +1,80 @@
+import { expect, test } from 'vitest';
+import { defaultLimits as limits } from '../../../src/base/limits.js';
+import { readDocument } from '../../../src/ir/text/read-document.js';
+
+test.for([
+  ['\uFEFF{\r\n\t"a": "x: \\"y\\\\",\r\n\t"b": [1.5, null]\r\n}', { a: 'x: "y\\', b: [1.5, null] }],
+  ['\uFEFFa: 1\r\nb: |\r\n  two\r\n  lines\r\n', { a: 1, b: 'two\nlines\n' }],
+  ['{ a: b, c: [d] }', { a: 'b', c: ['d'] }],
+  ['a: &shared { b: 1 }\nc: *shared', { a: { b: 1 }, c: { b: 1 } }],
+  [
+    'version: 1.0\non: no\nday: 2030-01-31\nzip: 01234\n1.10: x',
+    { version: 1, on: 'no', day: '2030-01-31', zip: '01234', '1.10': 'x' },
+  ],
+  ['__proto__: { a: 1 }', JSON.parse('{"__proto__": {"a": 1}}')],
+])('%j is read', ([text, expected]) => {
+  expect(JSON.stringify(readDocument(text, limits).value)).toBe(JSON.stringify(expected));
+});
+
+test.for([
+  ['{\n  "a": 1,\n  "\\u0061": 2\n}', 'line 3, column 3: the key "a" is there twice'],
+  ['a:\n  b: 1\n  b: 1', 'line 3, column 3: the key "b" is there twice'],
+  ['{"a": {"id": 9007199254740993}}', 'line 1, column 14: `a.id` is a number that cannot be held exactly'],
+  ['a: [.inf]', 'line 1, column 5: `a[0]`'],
+  ['{"a": 1\n "b":2}', 'line 1, column 7: this is not JSON'],
+  ['{"a": 1, // why\n "b": 2}', 'line 1, column 10: this is not JSON'],
+  ['{"a": }', 'this is not JSON'],
+  ['{"a": [1, 2', 'line 1, column 12'],
+  ['when: !isEmpty($.a)', 'needs quotes'],
+  ['when: ! $.a', 'needs quotes'],
+  ['title: {{ name }}', 'needs quotes'],
+  ['a: &self [*self]', 'names no earlier anchor'],
+  ['a: 1\n---\nb: 2', 'line 2, column 1: a second document'],
+  ['# nothing', 'empty'],
+])('%j is refused: %s', ([text, cause]) => {
+  expect(() => readDocument(text, limits)).toThrow(
+    expect.objectContaining({ code: 'IR_INVALID', message: expect.stringContaining(cause) }),
+  );
+});
+
+const lists = (depth) => '['.repeat(depth) + ']'.repeat(depth);
+const aliases = (count, width) =>
+  Array.from(
+    { length: count },
+    (_, n) =>
+      `a${n}: &a${n} [${Array(width)
+        .fill(n ? `*a${n - 1}` : 'x')
+        .join(', ')}]`,
+  ).join('\n');
+
+test.for([
+  ['too many bytes', `a: ${'中'.repeat(limits.irBytes / 3)}`, 'larger than'],
+  ['one level too many', lists(limits.jsonDepth + 1), 'nested deeper'],
+  ['endless brackets', lists(200_000), 'nested deeper'],
+  ['endless dashes', '- '.repeat(200_000), 'nested deeper'],
+  ['aliases that multiply', aliases(30, 9), 'aliases expand'],
+  ['aliases that nest', aliases(300, 1), 'nested deeper'],
+])('a document with %s is refused', ([, text, cause]) => {
+  expect(() => readDocument(text, limits)).toThrow(
+    expect.objectContaining({ code: 'LIMIT_EXCEEDED', message: expect.stringContaining(cause) }),
+  );
+});
+
+test('a document as deep as the limit is read and located', () => {
+  const text = `${'['.repeat(limits.jsonDepth)}x${']'.repeat(limits.jsonDepth)}`;
+  expect(readDocument(text, limits).locate('/0'.repeat(limits.jsonDepth))).toEqual({ line: 1, column: 101 });
+});
+
+const json = '\uFEFF{\r\n  "nodes": [\r\n    { "id": "a" },\r\n    { "a/b~": 1 }\r\n  ]\r\n}';
+const yaml = '# a comment\nnodes:\n  - id: a\n  - a/b~: 1\n';
+
+test.for([
+  ['', [1, 1], [2, 1]],
+  ['/nodes', [2, 3], [2, 1]],
+  ['/nodes/1/a~1b~0', [4, 7], [4, 5]],
+  ['/nodes/0/next/2', [3, 5], [3, 5]],
+  ['/nodes/length', [2, 3], [2, 1]],
+])('%j is located, or else its nearest ancestor', ([pointer, ...expected]) => {
+  const found = [json, yaml].map((text) => readDocument(text, limits).locate(pointer));
+  expect(found.map(({ line, column }) => [line, column])).toEqual(expected);
+});
