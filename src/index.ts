@@ -4,5 +4,5 @@ export { StepError } from './base/errors.js';
 export type { Json, JsonObject } from './base/json.js';
 export type { Limits } from './base/limits.js';
 export { capability, mapping, predicate, targets, template, value } from './ir/parts.js';
-export type { Reducer } from './ir/reducers.js';
+export { type Reducer, defineReducer } from './ir/reducers.js';
 export { type NodeType, defineNodeType } from './nodes/node-type.js';

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { UserError } from '../base/errors.js';
 import { jsonPointer } from '../base/json.js';
 import type { Limits } from '../base/limits.js';
+import { required } from '../base/required.js';
 import type { Catalogue } from '../ir/check.js';
 import { readDocumentFile } from './read-file.js';
 
@@ -33,7 +34,7 @@ export async function readCapabilitiesFile(path: string, limits: Limits): Promis
   const file = await readDocumentFile(path, limits);
   const result = fileSchema.safeParse(file.value);
   if (result.success) return result.data;
-  const issue = result.error.issues[0]!;
+  const issue = required(result.error.issues[0]);
   const pointer = jsonPointer(issue.path);
   throw new UserError('INPUT_INVALID', `${file.place(pointer)}: ${issue.message} (at ${pointer || 'the top'})`);
 }

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../base/errors.js';
+import { required } from '../base/required.js';
 import { type Settings, wrongSetting } from './settings.js';
 
 /** A server's processes must all agree on their keys, so only the embedded database gets generated ones. */
@@ -27,7 +28,7 @@ export function replaceKey(file: string, key: string): void {
 
 function generatedKey(file: string): string {
   if (!existsSync(file)) writeKey(file, randomBytes(32).toString('base64url'), linkUnlessTaken);
-  return readKey(file)!;
+  return required(readKey(file));
 }
 
 /** The file appears whole or not at all: half a secret key would lose everything that it encrypts. */

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { UserError } from '../base/errors.js';
 import { mapValues } from '../base/json.js';
 import { type Limits, defaultLimits } from '../base/limits.js';
+import { required } from '../base/required.js';
 import { parseAllowList } from '../capabilities/outbound/allow-list.js';
 
 type Environment = Record<string, string | undefined>;
@@ -102,6 +103,6 @@ function settingOfLimit(name: string): string {
 function read<T>(schema: z.ZodType<T>, environment: Environment): T {
   const result = schema.safeParse(mapValues(environment, (value) => value || undefined));
   if (result.success) return result.data;
-  const { path, message } = result.error.issues[0]!;
+  const { path, message } = required(result.error.issues[0]);
   throw wrongSetting(String(path[0]), message);
 }

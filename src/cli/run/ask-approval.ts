@@ -1,10 +1,12 @@
-import { UserError, messageOf } from '../../base/errors.js';
+import { UserError } from '../../base/errors.js';
 import type { Json } from '../../base/json.js';
 import { loadPendingApprovals, readRequest } from '../../features/approvals/approvals.js';
 import { decideApproval } from '../../features/approvals/decide.js';
 import type { RequestContext } from '../../features/context.js';
 import { print } from '../terminal.js';
 import type { Prompt } from './prompt.js';
+
+type Ask = (question: string) => Promise<string>;
 
 /** Decides the run's oldest open approval. The answer may close the others, so they are left until it waits again. */
 export async function askApproval(ctx: RequestContext, runId: string, prompt: Prompt): Promise<void> {
@@ -13,24 +15,27 @@ export async function askApproval(ctx: RequestContext, runId: string, prompt: Pr
   const { title, instructions, context, form } = await readRequest(ctx, approval);
   print(process.stderr, '', title, ...(instructions ? [instructions] : []), JSON.stringify(context, null, 2));
 
-  const ask = async (question: string) => (await prompt.ask(question)) ?? unanswered(approval.nodeId);
-  const decision = { approvalId: approval.id, ...(await askVerdict(ask)) };
-  if (form === null || !decision.approved) return void (await decideApproval(ctx, decision));
+  const ask: Ask = async (question) => (await prompt.ask(question)) ?? unanswered(approval.nodeId);
+  const verdict = await askVerdict(ask);
+  const decide = (data: Json) => decideApproval(ctx, { approvalId: approval.id, ...verdict, data });
+  await (form !== null && verdict.approved ? askForm(ask, form, decide) : decide({}));
+}
 
+async function askForm(ask: Ask, form: Json, decide: (data: Json) => Promise<unknown>): Promise<unknown> {
   print(process.stderr, `The form: ${JSON.stringify(form, null, 2)}`);
   for (;;) {
     const line = await ask('Its values, as one line of JSON: ');
     try {
-      return void (await decideApproval(ctx, { ...decision, data: JSON.parse(line || '{}') as Json }));
+      return await decide(JSON.parse(line || '{}') as Json);
     } catch (error) {
-      if (!(error instanceof SyntaxError || (error instanceof UserError && error.code === 'INPUT_INVALID')))
-        throw error;
-      print(process.stderr, messageOf(error));
+      const mendable = error instanceof SyntaxError || (error instanceof UserError && error.code === 'INPUT_INVALID');
+      if (!mendable) throw error;
+      print(process.stderr, error.message);
     }
   }
 }
 
-async function askVerdict(ask: (question: string) => Promise<string>) {
+async function askVerdict(ask: Ask) {
   for (;;) {
     const line = await ask('Approve? Type y or n, and after it any comment: ');
     const [, word, comment] = /^(y|yes|n|no)(?:\s+(.*))?$/i.exec(line.trim()) ?? [];
