@@ -1,25 +1,23 @@
 import type { Json } from '../base/json.js';
+import { checkGraph } from './checks/graph.js';
+import type { CheckOptions } from './checks/references.js';
 import type { Diagnostic } from './diagnostic.js';
 import type { Language } from './node-spec.js';
+import { inputFields } from './parse.js';
 import { allNodes } from './parsing/outline.js';
 import { parseDocument } from './parsing/parse-document.js';
 
-/** The capabilities that a workflow may name. */
-export interface Catalogue {
-  find(kind: string, name: string): { inputSchema?: Json; outputSchema?: Json } | undefined;
-  names(kind: string): string[];
-}
+export type { Catalogue } from './checks/references.js';
 
-export interface CheckOptions {
-  /** Without one, references are not checked. */
-  catalogue?: Catalogue;
-  /** The ids of the nodes whose capabilities need not exist. */
-  mocked?: ReadonlySet<string>;
-}
+/** Every problem of an IR at once: errors before warnings, and each of those in the order of the nodes. */
+export function checkWorkflow(ir: Json, language: Language, options: CheckOptions = {}): Diagnostic[] {
+  const { outline, ...parsing } = parseDocument(ir, language);
+  if (outline) checkGraph(outline, parsing, options, { given: Object.keys(inputFields({ graph: outline })) });
 
-/** Every problem of an IR at once. */
-export function checkWorkflow(ir: Json, language: Language, _options: CheckOptions = {}): Diagnostic[] {
-  return parseDocument(ir, language).findings.diagnostics;
+  const positions = new Map((outline ? allNodes(outline) : []).map(({ id }, index) => [id, index]));
+  const positionOf = ({ nodeId }: Diagnostic) => positions.get(nodeId ?? '') ?? -1;
+  const isWarning = ({ severity }: Diagnostic) => Number(severity === 'WARNING');
+  return parsing.findings.diagnostics.toSorted((a, b) => isWarning(a) - isWarning(b) || positionOf(a) - positionOf(b));
 }
 
 /** The capabilities that an IR names, each once, even if it has errors. */

@@ -1,6 +1,7 @@
 import { jsonPointer } from '../base/json.js';
 import { nearest } from '../base/nearest.js';
 import type { Diagnostic } from './diagnostic.js';
+import { shorten } from './values/wording.js';
 
 /** A place in the IR, and the node that it belongs to. */
 export interface Place {
@@ -14,10 +15,9 @@ export function within(place: Place, ...keys: readonly PropertyKey[]): Place {
 
 /** A suggestion compares a name with every known one, so a document that is all mistakes gets only so many. */
 const MOST_SUGGESTIONS = 100;
-const LONGEST_QUOTE = 80;
 
 export function quote(text: string): string {
-  return JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
+  return JSON.stringify(shorten(text));
 }
 
 /** Collects the diagnostics of one document. */
@@ -39,7 +39,7 @@ export class Findings {
 
   /** The known name that was probably meant. */
   suggest(name: string, known: Iterable<string>): string | undefined {
-    return this.#suggestionsLeft-- > 0 ? nearest(name, [...known]) : undefined;
+    return this.#suggestionsLeft-- > 0 ? nearest(name, known) : undefined;
   }
 }
 

@@ -1,0 +1,61 @@
+import { own } from '../../base/json.js';
+import type { Field, Fields } from '../field.js';
+import { within } from '../findings.js';
+import type { Language } from '../node-spec.js';
+import type { OutlineNode, Parsing, Source } from '../parsing/outline.js';
+import { isInput } from '../parsing/read-parts.js';
+import type { ValueProblem } from '../values/analyse.js';
+import { checkPredicate, checkValueType } from '../values/typing.js';
+import { checkCoverage } from './branches/coverage.js';
+import { checkForm, formOf } from './declarations.js';
+import { type Names, checkNames, resultOf, rootFields } from './names.js';
+import { type CheckOptions, checkReferences } from './references.js';
+
+/** All that can be said of a node without knowing what runs before it. */
+export function checkNode(node: OutlineNode, state: Fields, parsing: Parsing, options: CheckOptions): void {
+  const { findings, language } = parsing;
+  const signature = checkReferences(node, options, findings);
+  const result = resultOf(node);
+  const names = { state, result: result && { ...result, ...signature.result } };
+  checkNames(node, names, parsing);
+
+  let soundTests = node.intact;
+  for (const source of node.sources) {
+    const problems = [...source.problems, ...typeProblems(source, names, signature.inputs, language)];
+    for (const { code, at, message, hint } of problems) findings.error(code, within(source, ...at), message, hint);
+    if (source.part.part !== 'predicate') continue;
+    soundTests &&= problems.length === 0 && source.reads.every(({ field }) => field === null || own(state, field));
+  }
+  if (soundTests) checkCoverage(node, state, parsing);
+
+  for (const part of node.parts) if (part.part === 'form') checkForm(part, node, findings);
+  for (const problem of (node.intact && node.spec.check?.(node.config)) || []) {
+    findings.add({ ...problem, nodeId: node.id, path: node.path + problem.path });
+  }
+}
+
+function typeProblems(source: Source, names: Names, inputs: Fields, { limits, reducers }: Language): ValueProblem[] {
+  const { part, content, name = '' } = source;
+  const root = rootFields(source, names) ?? {};
+  const against = (target: Field | undefined) => checkValueType(content, root, target, limits);
+  switch (part.part) {
+    case 'predicate':
+      return typeof content === 'string' ? checkPredicate(content, root, limits) : [];
+    case 'value':
+      return against(part.fits);
+    case 'mapping':
+      return against(isInput(source) ? own(inputs, name) : undefined);
+    case 'form':
+      return against({ type: 'any', ...own(formOf(part), name), required: false });
+    case 'assignments': {
+      const field = own(names.state, name);
+      const reducer = reducers.get(field?.reducer ?? '');
+      if (!field || !reducer?.updateField) return against(field);
+      // What a reducer takes may depend on whether it is given a list, which only a run can tell.
+      const asItem = against({ ...reducer.updateField(field, null), required: false });
+      return asItem.length > 0 && against(reducer.updateField(field, [])).length > 0 ? asItem : [];
+    }
+    default:
+      return [];
+  }
+}
