@@ -1,4 +1,4 @@
-import type { Json } from '../base/json.js';
+import { type Json, isJsonObject } from '../base/json.js';
 import type { Reducer } from '../ir/reducers.js';
 import { comparePositions } from './run-state.js';
 
@@ -52,7 +52,9 @@ function reducedCell(initial: Json | undefined, reducer: Reducer): Cell {
 }
 
 /** A reducer may change what it is given, and values that were handed out must never change. */
-function shallowCopy<T extends Json | undefined>(value: T): T {
-  if (Array.isArray(value)) return [...value] as T;
-  return typeof value === 'object' && value !== null ? { ...value } : value;
+function shallowCopy(value: Json): Json;
+function shallowCopy(value: Json | undefined): Json | undefined;
+function shallowCopy(value: Json | undefined): Json | undefined {
+  if (Array.isArray(value)) return [...value];
+  return isJsonObject(value) ? { ...value } : value;
 }

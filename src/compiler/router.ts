@@ -159,7 +159,8 @@ export class Router {
     const { heads } = required(this.#graphOf(frame).routes[rank]);
     if (heads.includes(rank)) frame.rounds[rank] = (frame.rounds[rank] ?? 0) + 1;
     const step: LiveStep = {
-      number: ++this.state.numbered,
+      turn: ++this.state.turns,
+      number: 0,
       frame: frame.key,
       rank,
       position: [...frame.position, ...heads.flatMap((head) => [head, frame.rounds[head] ?? 0]), rank],

@@ -5,9 +5,11 @@
  */
 export interface RunState {
   frames: Record<string, Frame>;
-  /** The steps so far, skipped ones too. */
+  /** How many steps have had a turn. */
+  turns: number;
+  /** How many are in the trace. */
   numbered: number;
-  /** Those of them that count towards `maxSteps`. */
+  /** How many have begun, which is what `maxSteps` counts. */
   begun: number;
 }
 
@@ -30,6 +32,9 @@ export interface Frame {
 }
 
 export interface LiveStep {
+  /** Its place in the queue of ready steps. */
+  turn: number;
+  /** Its place in the trace, which has no gaps. It is 0 until the step begins or is dropped. */
   number: number;
   frame: string;
   rank: number;
@@ -48,7 +53,7 @@ export interface LiveStep {
 export const ROOT_FRAME = '';
 
 export function emptyRunState(): RunState {
-  return { frames: {}, numbered: 0, begun: 0 };
+  return { frames: {}, turns: 0, numbered: 0, begun: 0 };
 }
 
 /** The part of a key that all passes of one attempt of a loop share. */
@@ -67,7 +72,7 @@ export function outerFrame(key: string): string {
 export function liveSteps(state: RunState): LiveStep[] {
   return Object.values(state.frames)
     .flatMap((frame) => Object.values(frame.steps))
-    .toSorted((a, b) => a.number - b.number);
+    .toSorted((a, b) => a.turn - b.turn);
 }
 
 export function comparePositions(a: readonly number[], b: readonly number[]): number {

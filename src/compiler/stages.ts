@@ -27,12 +27,12 @@ export type Move =
 /** `given` is written along with whatever the step itself writes. */
 export function attempt(stage: Stage, given?: JsonObject): Move {
   const { host, node, step } = stage;
-  const { spec, config } = node;
+  const { spec } = node;
   return caught(() => {
     const context = contextOf(stage);
     let input = host.trace.inputOf(step);
     if (input === undefined) {
-      input = spec.input ? spec.input(context) : config.inputMapping ? context.resolve.inputs : null;
+      input = spec.input ? spec.input(context) : context.resolve.inputs;
       host.trace.took(step, checkSize(input, 'Its input', context.limits));
     }
 

@@ -28,7 +28,7 @@ export class Stepper {
       dropped: (step, status) => this.#record(step, { status }),
       drained: (frame) => this.#closeFrame(frame),
     });
-    if (state.numbered === 0) this.#router.openRun();
+    if (state.turns === 0) this.#router.openRun();
   }
 
   /** Begins the oldest ready step. False if there is none. */
@@ -188,7 +188,9 @@ export class Stepper {
     return { program: this.program, host: this.host, node: this.#router.nodeOf(step), step };
   }
 
+  /** Gives the step its number, if the trace has not seen it before. */
   #place(step: LiveStep): StepPlace {
+    step.number ||= ++this.state.numbered;
     return { ...step, nodeId: this.#router.nodeOf(step).id, iteration: this.#router.frameOf(step).iteration };
   }
 

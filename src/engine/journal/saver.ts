@@ -34,7 +34,7 @@ export class JournalSaver extends Checkpointer {
   ): Promise<RunnableConfig> {
     const state = runStateOf(checkpoint);
     // LangGraph makes two checkpoints before the first task. A run that has neither starts over, which is the same.
-    if (state?.numbered)
+    if (state?.turns)
       await this.save(state, (tx) => replaceCheckpoint(tx, this.tenantId, config, checkpoint, metadata));
     return configOf(requireThread(config), checkpoint.id);
   }
