@@ -5,7 +5,7 @@ import { type Backend, CHANNEL, type Inbox } from '../backend.js';
 import { createPool } from '../pool.js';
 import { lockDirectory } from './lock-directory.js';
 import { maintain } from './maintain.js';
-import { PgliteStream } from './pglite-stream.js';
+import { PgliteStream, type Session } from './pglite-stream.js';
 import { startInMemory, startOnDisk } from './start-pglite.js';
 
 const MAINTENANCE_MS = 60_000;
@@ -25,8 +25,9 @@ export async function openEmbedded(directory: string | undefined, inbox: Inbox, 
 
 async function serve(pglite: PGlite, inbox: Inbox, log: Logger): Promise<Backend> {
   await pglite.exec(`LISTEN ${CHANNEL}`);
-  // A pool of one is the queue for the one session. What is not set here, `pg` would take from PG* variables.
-  const pool = createPool({ stream: () => new PgliteStream(pglite), max: 1, idleTimeoutMillis: 0, ssl: false }, log);
+  const session: Session = { pglite };
+  // A pool of one is the queue for the one session. Left unset, `ssl` would come from PGSSLMODE.
+  const pool = createPool({ stream: () => new PgliteStream(session), max: 1, idleTimeoutMillis: 0, ssl: false }, log);
   pool.on('connect', (connection) => connection.on('notification', ({ payload = '' }) => inbox.deliver(payload)));
 
   let maintenance = Promise.resolve();
@@ -41,7 +42,7 @@ async function serve(pglite: PGlite, inbox: Inbox, log: Logger): Promise<Backend
       clearInterval(timer);
       await maintenance;
       await pool.end();
-      await pglite.close();
+      if (!session.failure) await pglite.close();
     },
   };
 }

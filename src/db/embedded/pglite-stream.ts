@@ -1,23 +1,32 @@
 import { Duplex } from 'node:stream';
 import type { PGlite } from '@electric-sql/pglite';
 
-/** AuthenticationOk and ReadyForQuery, in PostgreSQL's protocol. */
-const GREETING = Buffer.from('R\0\0\0\x08\0\0\0\0Z\0\0\0\x05I');
+// Messages of PostgreSQL's protocol. The one that ends every answer has one more byte, the transaction's status.
+const AUTHENTICATED = 'R\0\0\0\x08\0\0\0\0';
+const READY = 'Z\0\0\0\x05';
+
+/** PGlite's one session. */
+export interface Session {
+  pglite: PGlite;
+  /** Set once PostgreSQL has given up, as on a failing disk. Only recovery at the next start may touch its files. */
+  failure?: Error;
+}
 
 /**
  * Stands in for the socket of a `pg` client, so that the embedded database shares its driver with a server.
- * PGlite has a single session: only one stream may be in use at a time.
+ * Only one stream may use a session at a time.
  */
 export class PgliteStream extends Duplex {
   private greeted = false;
 
-  constructor(private readonly pglite: PGlite) {
+  constructor(private readonly session: Session) {
     super();
   }
 
   connect(): void {
+    const { pglite, failure } = this.session;
     // The stream before this one may have been discarded in the middle of a transaction.
-    this.pglite.exec('ROLLBACK').then(
+    (failure ? Promise.reject(failure) : pglite.exec('ROLLBACK')).then(
       () => this.emit('connect'),
       (error: Error) => this.destroy(error),
     );
@@ -39,22 +48,23 @@ export class PgliteStream extends Duplex {
     });
   }
 
-  override _final(done: () => void): void {
-    this.push(null);
-    done();
-  }
-
-  private async answer(request: Buffer): Promise<Buffer> {
+  private async answer(request: Buffer): Promise<Buffer | null> {
     if (!this.greeted) {
       this.greeted = true;
-      return GREETING;
+      return Buffer.from(`${AUTHENTICATED}${READY}I`);
     }
+    const isGoodbye = request.toString('latin1', 0, 1) === 'X';
+    if (isGoodbye) return null;
+
     const chunks: Uint8Array[] = [];
     // Each chunk is a view of PGlite's memory, which the next one overwrites.
-    await this.pglite.execProtocolRawStream(request, {
-      syncToFs: false,
-      onRawData: (view) => chunks.push(view.slice()),
-    });
-    return Buffer.concat(chunks);
+    const onRawData = (view: Uint8Array) => chunks.push(view.slice());
+    await this.session.pglite.execProtocolRawStream(request, { syncToFs: false, onRawData });
+    const response = Buffer.concat(chunks);
+    if (response.subarray(-READY.length - 1, -1).toString('latin1') === READY) return response;
+
+    const reason = /\0M([^\0]*)/.exec(response.subarray(-1000).toString())?.[1] ?? 'no reason given';
+    this.session.failure = new Error(`The embedded database has stopped (${reason}). Restart Weft.`);
+    throw this.session.failure;
   }
 }
