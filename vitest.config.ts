@@ -12,6 +12,8 @@ if (!withServerTests) {
 }
 
 export default defineConfig({
+  // Vite would pick graphql's ES module, while the libraries that Node loads get its CommonJS one.
+  resolve: { alias: [{ find: /^graphql$/, replacement: 'graphql/index.js' }] },
   test: {
     // Only a guard against hangs: no test here measures speed.
     testTimeout: 120_000,
