@@ -1,4 +1,4 @@
-// Brings a clone up to a stage (install, generate or build), redoing only what is out of date.
+// Brings a clone up to a stage (generate or build), installing first and redoing only what is out of date.
 // It runs before anything is installed, so it imports nothing but Node's own modules.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
@@ -10,9 +10,8 @@ const stamps = 'node_modules/.cache/weft';
 
 function install() {
   if (isInstalled()) return;
-  // Under `npm run`, this names npm's own script, which starts the same way on every system.
-  const npm = process.env.npm_execpath ? [process.execPath, process.env.npm_execpath] : ['npm'];
-  run('Installing packages', [...npm, 'install', '--no-save', '--include=dev', '--no-audit', '--no-fund']);
+  // Several packages ask for Node 22 and work on 20, and their warnings would bury everything else.
+  run('Installing packages', ['npm', 'install', '--no-save', '--include=dev', '--no-audit', '--loglevel=error']);
 }
 
 function generate() {
@@ -73,4 +72,4 @@ function run(title, [command, ...args]) {
 }
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
-({ install, generate, build })[process.argv[2]]();
+({ generate, build })[process.argv[2]]();

@@ -14,21 +14,19 @@ const blocksOf = (page, language) =>
 const commandsOf = (page) => blocksOf(page, 'sh').flatMap((block) => block.split('\n'));
 const [start, ...others] = commandsOf(readme);
 
-/** In a process group of its own, as in a terminal. */
 const type = (command, env = {}) =>
-  watch(spawn('sh', ['-c', command], { cwd: root, env: { ...cleanEnv(), ...env }, detached: true }));
+  watch(spawn('sh', ['-c', `exec ${command}`], { cwd: root, env: { ...cleanEnv(), ...env } }));
 
 test('the README leads from its first command to the finished run that it shows', async () => {
   const server = type(start, { WEFT_DATA_DIR: join(createScratch(), 'data'), WEFT_PORT: '0' });
-  onTestFinished(async () => {
-    process.kill(-server.pid, 'SIGINT');
-    await server.exited;
-  });
+  onTestFinished(() => server.kill());
   await server.printed(/^curl [^]*\n\n/m);
 
   const { run } = await paste(curlCommandsIn(server.output.stdout)[0]);
 
   expect(run).toMatchObject(JSON.parse(blocksOf(readme, 'json')[0]));
+  // The signal goes to npm, and has to get through to the server.
+  expect(await server.kill('SIGTERM')).toMatchObject({ code: 0 });
 });
 
 test("the README's other commands check and run the refund with no server", async () => {

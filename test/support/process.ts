@@ -58,7 +58,7 @@ export function watch(child: ChildProcess) {
   });
 
   return {
-    pid: child.pid!,
+    pid: child.pid,
     output,
     exited,
     async printed(pattern: RegExp) {
