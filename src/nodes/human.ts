@@ -14,12 +14,12 @@ export const humanNode = defineNodeType({
     form: form().optional().describe('What the reviewer fills in, which becomes `data`.'),
     rejectNext: targets().optional().describe('Taken on a rejection. Without it, a rejection fails the step.'),
   }),
-  result: {
+  result: (config) => ({
     approved: { type: 'boolean' },
     comment: { type: 'string' },
-    data: { type: 'object' },
+    data: { type: 'object', properties: config.form },
     decisions: { type: 'array' },
-  },
+  }),
   effect: 'wait',
   input: ({ config, resolve }) => ({
     title: config.title === undefined ? (config.name ?? config.id) : resolve.template(config.title),

@@ -51,10 +51,10 @@ export function checkGraph(
   const defaulted = [...outline.fields].filter(([, field]) => field.default !== undefined).map(([name]) => name);
   checkCycles(context);
   checkJoins(context);
-  checkRaces(context, accessesAt, visible);
+  const racing = checkRaces(context, accessesAt, visible);
   checkEnds(context);
   return {
-    reads: checkUnset(context, accessesAt, new Set([...given, ...defaulted])),
+    reads: checkUnset(context, accessesAt, new Set([...given, ...defaulted]), racing),
     writes: context.flow.vertices
       .flatMap((vertex) => accessesAt(vertex).writes)
       .filter(({ field }) => !outline.fields.has(field)),

@@ -9,8 +9,15 @@ import type { FlowContext } from './context.js';
 
 type Visible = ReadonlyMap<string, Field>;
 
-/** Each node is told of one rival for each field, so the diagnostics grow with the nodes and not with their pairs. */
-export function checkRaces(context: FlowContext, accessesAt: (vertex: Vertex) => Accesses, fields: Visible): void {
+/**
+ * Each node is told of one rival for each field, so the diagnostics grow with the nodes and not with their pairs.
+ * Gives back the reads that it reported.
+ */
+export function checkRaces(
+  context: FlowContext,
+  accessesAt: (vertex: Vertex) => Accesses,
+  fields: Visible,
+): Set<StateRead> {
   const { flow, concurrency, certain, findings } = context;
   const writers = new Map<string, RankSet>();
   for (const vertex of certain) {
@@ -19,6 +26,7 @@ export function checkRaces(context: FlowContext, accessesAt: (vertex: Vertex) =>
       writers.get(field)?.add(vertex.rank);
     }
   }
+  const racing = new Set<StateRead>();
   const anyWriter = unionOf(writers.values());
   const racersWith = racersOf(context);
   const firstOf = (ranks: RankSet) => flow.vertices[ranks.toArray()[0] ?? -1];
@@ -44,8 +52,10 @@ export function checkRaces(context: FlowContext, accessesAt: (vertex: Vertex) =>
         `${quote(vertex.node.id)} reads ${subjectOf(read)}, ` +
         `which ${quote(rival.node.id)} can be writing at the same time.`;
       findings.error('PARALLEL_READ', read, message, 'Read it after the branches have joined, or before they fork.');
+      racing.add(read);
     }
   }
+  return racing;
 }
 
 /** Passes that run at the same time are branches that each hold the whole body. */

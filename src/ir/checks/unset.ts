@@ -14,7 +14,12 @@ type Outcome = 'result' | 'no result' | 'error';
  * Checks the reads of this graph's own fields, of which those in `preset` are set from the start. Gives back the other
  * reads, with what this graph knows about them, for the graph around it to check.
  */
-export function checkUnset(context: FlowContext, accessesAt: AccessesAt, preset: ReadonlySet<string>): StateRead[] {
+export function checkUnset(
+  context: FlowContext,
+  accessesAt: AccessesAt,
+  preset: ReadonlySet<string>,
+  racing: ReadonlySet<StateRead>,
+): StateRead[] {
   const { outline, certain, doubts, findings } = context;
   const isSurelySet = surelySet(context, accessesAt, preset);
   const canBeSet = possiblySet(context, accessesAt);
@@ -30,6 +35,8 @@ export function checkUnset(context: FlowContext, accessesAt: AccessesAt, preset:
         outerReads.push({ ...read, setInBody: always ? 'always' : sometimes ? 'sometimes' : undefined });
       } else if (always || doubts.has(field) || reported.has(field)) {
         continue;
+      } else if (racing.has(read)) {
+        reported.add(field);
       } else if (!sometimes) {
         reported.add(field);
         const hint = 'Set it in an earlier node, give it a `default`, or let the caller set it with "input": true.';

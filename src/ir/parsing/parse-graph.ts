@@ -19,8 +19,9 @@ const NONE: Surroundings = { depth: 0, passFields: {}, hasField: () => false };
 export function parseGraph(written: Json, place: Place, parsing: Parsing, around = NONE): Outline {
   const { stateSchema, nodes: entries, edges } = isJsonObject(written) ? written : {};
   const declared = declaredFields(stateSchema, within(place, 'stateSchema'), parsing);
+  const ids = new Set<string>();
   const nodes = (Array.isArray(entries) ? entries : []).flatMap(
-    (entry, index) => parseNode(entry, within(place, 'nodes', index).path, parsing) ?? [],
+    (entry, index) => parseNode(entry, within(place, 'nodes', index).path, ids, parsing) ?? [],
   );
 
   const fields = new Map([...Object.entries(around.passFields), ...declared]);

@@ -14,7 +14,12 @@ import { exitOf, linksOf, sourcesOf, stateReadsOf, writesOf } from './read-parts
 export const unknownSpec: NodeSpec = { type: '', description: '', config: z.looseObject({}), result: {} };
 
 /** Reads what it can of a node, apart from its body. A node without an id of its own has no place in a graph. */
-export function parseNode(written: Json, path: string, parsing: Parsing): OutlineNode | undefined {
+export function parseNode(
+  written: Json,
+  path: string,
+  siblingIds: Set<string>,
+  parsing: Parsing,
+): OutlineNode | undefined {
   const { findings, doubts, language } = parsing;
   if (!isJsonObject(written)) {
     findings.error('IR_INVALID', { path }, 'A node must be an object.', 'Write it as { "id": …, "type": … }.');
@@ -32,10 +37,12 @@ export function parseNode(written: Json, path: string, parsing: Parsing): Outlin
   doubt(reportShape(issues, place, findings, Object.keys(sharedSchema.shape)), doubts);
   if (spec === unknownSpec) doubt(ownKeys, doubts);
 
-  if (id === undefined || !claimId(id, place, parsing)) {
+  if (id !== undefined) claimId(id, place, parsing);
+  if (id === undefined || siblingIds.has(id)) {
     doubt({ ...written, id: null }, doubts);
     return undefined;
   }
+  siblingIds.add(id);
 
   const parts = [...findParts(sharedSchema, written), ...findParts(spec.config, ownKeys)];
   const sources = parts.flatMap((part) => sourcesOf(part, place, language.limits));
@@ -68,10 +75,10 @@ function findSpec({ type }: JsonObject, place: Place, { language, findings, doub
   return unknownSpec;
 }
 
-function claimId(id: string, place: Place, { nodeIds, findings }: Parsing): boolean {
+function claimId(id: string, place: Place, { nodeIds, findings }: Parsing): void {
   if (!nodeIds.has(id)) {
     nodeIds.add(id);
-    return true;
+    return;
   }
   findings.error(
     'NODE_ID_DUPLICATE',
@@ -79,5 +86,4 @@ function claimId(id: string, place: Place, { nodeIds, findings }: Parsing): bool
     `Another node already has the id ${quote(id)}.`,
     'Give this node an id that no other node in the document has.',
   );
-  return false;
 }
