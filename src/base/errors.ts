@@ -19,6 +19,8 @@ export interface StepErrorOptions {
   status?: number;
   /** How long the outside service asked us to stay away. */
   retryAfterMs?: number;
+  /** The message is the configurator's own words to the caller, so nothing is put before it. */
+  verbatim?: boolean;
 }
 
 /**

@@ -27,7 +27,6 @@ export function asStepError(error: unknown): StepError {
 
 export function failureOf(error: StepError, nodeId: string): Failure {
   if (error instanceof StatedError) return error.failure;
-  // The message of a `failWith` is the configurator's own words to the caller.
-  const message = error.code === 'WORKFLOW_FAILED' ? error.message : `Step "${nodeId}" failed: ${error.message}`;
+  const message = error.options.verbatim ? error.message : `Step "${nodeId}" failed: ${error.message}`;
   return { code: error.code, message, hint: error.options.hint ?? null, nodeId };
 }

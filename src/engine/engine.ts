@@ -23,8 +23,6 @@ export function createEngine(options: EngineOptions) {
   const services = { ...options, programs };
   return {
     programs,
-    storeProgram: (tx: Transaction, tenantId: string, ir: Json) => programs.store(tx, tenantId, ir),
-    loadWorkflow: (tx: Transaction, programId: string) => programs.load(tx, programId),
     startRun: (tx: Transaction, request: RunRequest) => startRun(services, tx, request),
     cancelRun: (tx: Transaction, runId: string) => cancelRun(services, tx, runId),
     answerWait: (tx: Transaction, wait: Wait, answer: Json) => answerWait(services, tx, wait, answer),

@@ -1,34 +1,83 @@
 import { UserError } from '../base/errors.js';
 import { required } from '../base/required.js';
-import type { Prisma, Run, Transaction } from '../db/database.js';
+import type { Ending } from '../compiler/host.js';
+import type { Packer } from '../db/blobs.js';
+import type { Prisma, Run, Transaction, Wait } from '../db/database.js';
 import { notify } from '../db/notify.js';
 import { deleteCheckpoints } from './checkpointer/checkpointer.js';
+import { answerParent, countChildren } from './children.js';
 import type { EngineServices } from './services.js';
 import { changeStatus, isFinal, lockRun } from './status.js';
 import { holderTopic } from './topics.js';
 
-type Finish = Pick<Prisma.RunUpdateInput, 'outcome' | 'errorCode'> & {
-  status: 'COMPLETED' | 'FAILED' | 'CANCELLED';
-};
-
-/** Gives a run its final status and its last event. The caller holds its row lock, and has ended its steps. */
-export async function finishRun(tx: Transaction, runId: string, finish: Finish, at: Date): Promise<Run> {
-  await deleteCheckpoints(tx, runId);
-  const data = { ...finish, finishedAt: at, wakeAt: null, epoch: { increment: 1 } };
-  return changeStatus(tx, runId, data, { type: 'RUN_FINISHED', at });
+/** Ends a run from inside. The caller holds its row lock, and has ended its steps and closed its waits. */
+export async function finishRun(
+  services: EngineServices,
+  tx: Transaction,
+  runId: string,
+  ending: Ending,
+  packer: Packer,
+): Promise<void> {
+  const outcome = packer.pack(ending);
+  const run = await seal(
+    services,
+    tx,
+    runId,
+    'error' in ending ? { status: 'FAILED', errorCode: ending.error.code, outcome } : { status: 'COMPLETED', outcome },
+  );
+  await answerParent(services, tx, run, ending);
 }
 
 /** Ends a run from outside. Its worker, if it has one, can write nothing more, and is told to abort its calls. */
-export async function cancelRun({ clock }: EngineServices, tx: Transaction, runId: string): Promise<Run> {
+export async function cancelRun(services: EngineServices, tx: Transaction, runId: string): Promise<Run> {
   const run = required(await lockRun(tx, runId));
   if (run.status === 'CANCELLED') return run;
   if (isFinal(run.status)) throw new UserError('RUN_FINISHED', `The run has already ended as ${run.status}.`, 'runId');
+  const cancelled = await cancelLocked(services, tx, run);
+  await answerParent(services, tx, cancelled, undefined);
+  return cancelled;
+}
 
+/**
+ * Closes waits of a run whose row lock the caller holds, and cancels the child runs that are still working on them.
+ * A child that ends locks its own row and then its parent's wait, so the waits are locked last here too.
+ */
+export async function closeWaits(
+  services: EngineServices,
+  tx: Transaction,
+  waits: Pick<Wait, 'id' | 'kind'>[],
+): Promise<void> {
+  if (waits.length === 0) return;
+  const parentWaitId = { in: waits.filter(({ kind }) => kind === 'child').map(({ id }) => id) };
+  if (parentWaitId.in.length > 0) {
+    const where = { parentWaitId, finishedAt: null };
+    for (const { id } of await tx.run.findMany({ where, select: { id: true }, orderBy: { id: 'asc' } })) {
+      const child = required(await lockRun(tx, id));
+      if (!isFinal(child.status)) await cancelLocked(services, tx, child);
+    }
+    await countChildren(tx, parentWaitId.in);
+  }
+  await tx.wait.updateMany({ where: { id: { in: waits.map(({ id }) => id) } }, data: { status: 'CLOSED' } });
+}
+
+async function cancelLocked(services: EngineServices, tx: Transaction, run: Run): Promise<Run> {
+  const where = { runId: run.id, status: { not: 'CLOSED' } } as const;
+  await terminateSteps(tx, run, services.clock.now());
+  await closeWaits(services, tx, await tx.wait.findMany({ where, select: { id: true, kind: true } }));
+  await notify(tx, holderTopic(run.id));
+  return seal(services, tx, run.id, { status: 'CANCELLED' });
+}
+
+async function seal(
+  { clock }: EngineServices,
+  tx: Transaction,
+  runId: string,
+  end: Pick<Prisma.RunUpdateInput, 'outcome' | 'errorCode'> & Pick<Run, 'status'>,
+): Promise<Run> {
   const at = clock.now();
-  await terminateSteps(tx, run, at);
-  await tx.wait.updateMany({ where: { runId, status: { not: 'CLOSED' } }, data: { status: 'CLOSED' } });
-  await notify(tx, holderTopic(runId));
-  return finishRun(tx, runId, { status: 'CANCELLED' }, at);
+  await deleteCheckpoints(tx, runId);
+  const data = { ...end, finishedAt: at, wakeAt: null, epoch: { increment: 1 } };
+  return changeStatus(tx, runId, data, { type: 'RUN_FINISHED', at });
 }
 
 async function terminateSteps(tx: Transaction, { id: runId, tenantId, lastEvent }: Run, at: Date): Promise<void> {

@@ -13,7 +13,21 @@ import type { NodeType } from '../nodes/node-type.js';
 const CACHED_PROGRAMS = 1000;
 const CACHED_IR_BYTES = 32 * 1024 * 1024;
 
-export type LoadedProgram = Program & { ir: Json };
+/** A version that a node runs as a child. It is a stored format. */
+export type ChildLink = {
+  /** As the node names it. Without a version, it was the live one when the program was stored. */
+  key: string;
+  version: string | null;
+  workflowId: string;
+  versionId: string;
+  programId: string;
+  /** The keys of the child and of every workflow that it can run in turn. */
+  keys: string[];
+  /** 1 for a child that has none of its own. */
+  depth: number;
+};
+
+export type LoadedProgram = Program & { ir: Json; children: ChildLink[] };
 
 /**
  * Stores programs, and keeps the busy ones compiled. A program never changes, and its id is only ever found on a row
@@ -24,11 +38,13 @@ export class Programs {
 
   constructor(private readonly language: Language<NodeType>) {}
 
-  /** Freezes a checked IR with its plan, and gives the program's id. */
-  async store(tx: Transaction, tenantId: string, ir: Json): Promise<string> {
+  /** Freezes a checked IR with its plan and its children, and gives the program's id. */
+  async store(tx: Transaction, tenantId: string, ir: Json, children: ChildLink[]): Promise<string> {
     const id = newId('prg');
     const plan = planWorkflow(this.#parse(ir));
-    await tx.program.createMany({ data: { id, tenantId, ir: encodeJson(ir), plan: encodeJson(plan) } });
+    await tx.program.createMany({
+      data: { id, tenantId, ir: encodeJson(ir), plan: encodeJson(plan), children: encodeJson(children) },
+    });
     return id;
   }
 
@@ -48,7 +64,11 @@ export class Programs {
 
     for (const row of missing.length > 0 ? await tx.program.findMany({ where: { id: { in: missing } } }) : []) {
       const ir = decodeJson(row.ir);
-      const program = { ...compileProgram(this.#parse(ir), decodeJson<Plan>(row.plan), this.language), ir };
+      const program = {
+        ...compileProgram(this.#parse(ir), decodeJson<Plan>(row.plan), this.language),
+        ir,
+        children: decodeJson<ChildLink[]>(row.children),
+      };
       this.#cache.set(row.id, program, { size: row.ir.length });
       loaded.set(row.id, program);
     }

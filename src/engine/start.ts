@@ -12,7 +12,7 @@ import { acceptMocks } from './mocks.js';
 import type { EngineServices } from './services.js';
 import { announceStatus } from './status.js';
 
-export interface RunRequest {
+export interface RunRequest extends Partial<Pick<Run, 'parentId' | 'parentStep' | 'parentWaitId' | 'rootId'>> {
   tenantId: string;
   workspaceId: string;
   workflowId: string;
@@ -60,7 +60,7 @@ export async function startRun(
   if (!run) return { run: required(await findRepeated(tx, request, requestHash)), repeated: true };
 
   await packer.flush(tx);
-  await queue.sendRunJob(tx, { tenantId: run.tenantId, runId: id });
+  await queue.sendRunJob(tx, { tenantId: run.tenantId, runId: id, urgent: run.parentId !== null });
   await announceStatus(tx, run);
   return { run, repeated: false };
 }

@@ -22,6 +22,8 @@ export async function changeStatus(
   const run = await tx.run.update({ where: { id: runId }, data: { ...data, lastEvent: event && { increment: 1 } } });
   if (event) await tx.event.createMany({ data: { ...event, tenantId: run.tenantId, runId, sequence: run.lastEvent } });
   await notify(tx, runTopic(runId));
+  // Whoever waits for the top run to need a person has to hear of a child that does.
+  if (run.rootId && run.status === 'WAITING') await notify(tx, runTopic(run.rootId));
   await announceStatus(tx, run);
   return run;
 }

@@ -1,5 +1,6 @@
 import type { Json } from '../base/json.js';
 import { required } from '../base/required.js';
+import type { Failure } from '../compiler/failure.js';
 import { Packer } from '../db/blobs.js';
 import type { Transaction, Wait } from '../db/database.js';
 import { notify } from '../db/notify.js';
@@ -7,17 +8,30 @@ import type { EngineServices } from './services.js';
 import { changeStatus, lockRun } from './status.js';
 import { holderTopic } from './topics.js';
 
-/**
- * Hands a wait its answer. False if it has one already, is past its deadline or is no longer wanted.
- * The run is parked or held: a job serves the one case and a notification the other, and both are always sent.
- */
+/** It is a stored format. */
+export type WaitAnswer = { result: Json } | { error: Omit<Failure, 'nodeId'> };
+
+/** Hands a wait its result. False if it has one already, is past its deadline or is no longer wanted. */
 export async function answerWait(
+  services: EngineServices,
+  tx: Transaction,
+  wait: Wait,
+  result: Json,
+): Promise<boolean> {
+  const run = required(await lockRun(tx, wait.runId));
+  if (!(await storeAnswer(services, tx, wait, { result }))) return false;
+  // So that whoever answered never reads that the run still waits.
+  if (run.status === 'WAITING') await changeStatus(tx, run.id, { status: 'QUEUED' });
+  return true;
+}
+
+/** The run is parked or held: a job serves the one case and a notification the other, and both are always sent. */
+export async function storeAnswer(
   { queue, clock }: EngineServices,
   tx: Transaction,
-  { id, tenantId, runId }: Wait,
-  answer: Json,
+  { id, tenantId, runId }: Pick<Wait, 'id' | 'tenantId' | 'runId'>,
+  answer: WaitAnswer,
 ): Promise<boolean> {
-  const run = required(await lockRun(tx, runId));
   const packer = new Packer(tenantId, runId);
   const { count } = await tx.wait.updateMany({
     where: { id, status: 'OPEN', OR: [{ dueAt: null }, { dueAt: { gt: clock.now() } }] },
@@ -26,7 +40,6 @@ export async function answerWait(
   if (count === 0) return false;
 
   await packer.flush(tx);
-  if (run.status === 'WAITING') await changeStatus(tx, runId, { status: 'QUEUED' });
   await queue.sendRunJob(tx, { tenantId, runId, urgent: true });
   await notify(tx, holderTopic(runId));
   return true;

@@ -2,7 +2,7 @@ import { requireUnrevoked, revocationTopic } from '../access/revocation.js';
 import type { RequestContext } from './context.js';
 
 /** The payloads that came since the last batch. Undefined among them means that some may have been lost. */
-type Notices = AsyncIterable<(string | undefined)[]>;
+type Notices = AsyncIterableIterator<(string | undefined)[]>;
 
 interface Followed<T> extends AsyncIterable<T> {
   next(): Promise<IteratorResult<T, void>>;

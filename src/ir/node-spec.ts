@@ -20,8 +20,8 @@ export interface NodeSpec<Config = unknown> {
   flow?: 'start' | 'choose' | 'end';
   /** The keys of its result. A type that has a result also has `outputMapping`. */
   result?: Fields | ((config: Config) => Fields);
-  /** The keys that it names in the output of the run, where other ends may add theirs. */
-  outputKeys?(config: Config): string[];
+  /** Its share of the output, if it gives one: named keys or the state's, and whether it ends the run with that alone. */
+  output?(config: Config): { keys: string[] | 'state'; alone: boolean } | undefined;
   /** For a type with a `body`: the fields that each pass is given, and whether passes can run at the same time. */
   passes?(config: Config): { fields: Fields; concurrent: boolean };
   /** Problems that only this type can see. Each `path` is relative to the node. */

@@ -16,7 +16,7 @@ export type Mark =
   | { part: 'template' }
   | { part: 'predicate'; otherwise?: string }
   | { part: 'targets'; withoutResult?: boolean }
-  | { part: 'capability'; kind: string; resultKey?: string }
+  | { part: 'capability'; kind: string; resultKey?: string; versionKey?: string }
   | { part: 'form' }
   | { part: 'body' };
 
@@ -73,7 +73,7 @@ export function targets(options: Options<'targets'> = {}): z.ZodType<string[]> {
 
 /**
  * The name of something that a developer registered. With `resultKey`, the node calls it with its `inputMapping`, and
- * its answer is that key of the node's result.
+ * its answer is that key of the node's result. `versionKey` is the key of the node that may name a version of it.
  */
 export function capability(kind: string, options: Omit<Options<'capability'>, 'kind'> = {}): z.ZodType<string> {
   return marked(nameSchema, { part: 'capability', kind, ...options });

@@ -9,17 +9,20 @@ export const endNode = defineNodeType({
   config: z.strictObject({
     output: mapping().optional().describe('By default, the whole state without its sensitive fields.'),
     terminate: z.boolean().optional().describe('Ends the run at once, with this output alone.'),
+    break: z.boolean().optional().describe('In the body of a loop: no further pass begins.'),
     failWith: template().optional().describe('Fails with this message.'),
   }),
   flow: 'end',
-  outputKeys: ({ output = {}, terminate, failWith }) =>
-    terminate || failWith !== undefined ? [] : Object.keys(output),
+  output: ({ output, terminate = false, failWith }) =>
+    failWith === undefined ? { keys: output ? Object.keys(output) : 'state', alone: terminate } : undefined,
   effect: 'none',
   conclude({ config, resolve }) {
-    if (config.failWith !== undefined) throw new StepError('WORKFLOW_FAILED', resolve.template(config.failWith));
+    if (config.failWith !== undefined) {
+      throw new StepError('WORKFLOW_FAILED', resolve.template(config.failWith), { verbatim: true });
+    }
     return {
       yields: config.output ? resolve.mapping(config.output) : 'state',
-      stops: config.terminate ? 'run' : undefined,
+      stops: config.terminate ? 'run' : config.break ? 'loop' : undefined,
     };
   },
 });

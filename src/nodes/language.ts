@@ -6,11 +6,25 @@ import { conditionNode } from './condition.js';
 import { endNode } from './end.js';
 import { humanNode } from './human.js';
 import { llmNode } from './llm.js';
+import { loopNode } from './loop.js';
 import type { NodeType } from './node-type.js';
 import { startNode } from './start.js';
+import { subgraphNode } from './subgraph.js';
 import { toolNode } from './tool.js';
+import { waitNode } from './wait.js';
 
-const builtInNodeTypes = [startNode, endNode, assignNode, conditionNode, toolNode, llmNode, humanNode];
+const builtInNodeTypes = [
+  startNode,
+  endNode,
+  assignNode,
+  conditionNode,
+  toolNode,
+  llmNode,
+  humanNode,
+  loopNode,
+  subgraphNode,
+  waitNode,
+];
 
 export function createLanguage(options: {
   limits: Limits;

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { isJsonObject } from '../base/json.js';
 import { capability, mapping, template } from '../ir/parts.js';
@@ -46,12 +47,14 @@ export const llmNode = defineNodeType({
     };
   },
   async execute({ config, input, previous, models, report, signal, idempotencyKey }) {
+    const added = correction(previous);
     const { text, reasoning, usage } = await models.chat(config.model, {
-      messages: [...input.messages, ...correction(previous)],
+      messages: [...input.messages, ...added],
       temperature: config.temperature,
       maxTokens: config.maxTokens,
       signal,
-      idempotencyKey,
+      // A second ask is another request: under the first one's key, a provider may replay the reply that did not fit.
+      idempotencyKey: added.length === 0 ? idempotencyKey : `${idempotencyKey}-${digest(added)}`,
       onToken: (piece) => report.token(piece),
       onUsage: (used) => report.usage(used),
     });
@@ -67,4 +70,8 @@ function correction(previous: CallContext<unknown, unknown>['previous']): ChatMe
     { role: 'assistant', content: previous.result.text || '(no reply)' },
     { role: 'user', content: `That reply could not be used. ${previous.message}\nReply again, with only the answer.` },
   ];
+}
+
+function digest(messages: ChatMessage[]): string {
+  return createHash('sha256').update(JSON.stringify(messages)).digest('hex').slice(0, 8);
 }

@@ -73,6 +73,15 @@ export interface WaitRequest {
   /** Who answers, such as `approval`. */
   kind: string;
   dueAt?: Date;
+  /** With the kind `child`: a run of the workflow that the node names answers, with `{ output, runId }`. */
+  child?: ChildRequest;
+}
+
+export interface ChildRequest {
+  /** As the node's config names them. */
+  key: string;
+  version: string | null;
+  input: JsonObject;
 }
 
 export interface StepContext<Config> {

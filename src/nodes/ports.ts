@@ -12,7 +12,7 @@ export interface CallOptions {
   idempotencyKey: string;
 }
 
-export interface Models {
+interface Models {
   /** Streams one reply. It never retries: attempts belong to the engine. */
   chat(name: string, request: ChatRequest): Promise<ChatReply>;
 }
@@ -42,7 +42,7 @@ export type Usage = {
   costUsd: number | null;
 };
 
-export interface Tools {
+interface Tools {
   isIdempotent(name: string): Promise<boolean>;
   call(name: string, input: JsonObject, options: CallOptions): Promise<Json>;
 }

@@ -91,6 +91,7 @@ CREATE TABLE "programs" (
     "tenant_id" TEXT NOT NULL,
     "ir" BYTEA NOT NULL,
     "plan" BYTEA NOT NULL,
+    "children" BYTEA NOT NULL,
 
     CONSTRAINT "programs_pkey" PRIMARY KEY ("id")
 );
@@ -118,6 +119,10 @@ CREATE TABLE "runs" (
     "program_id" TEXT NOT NULL,
     "version_id" TEXT,
     "status" "run_status" NOT NULL,
+    "parent_id" TEXT,
+    "parent_step" INTEGER,
+    "parent_wait_id" TEXT,
+    "root_id" TEXT,
     "started_by" TEXT NOT NULL,
     "idempotency_key" TEXT,
     "request_hash" TEXT,
@@ -275,10 +280,16 @@ CREATE UNIQUE INDEX "versions_program_id_key" ON "versions"("program_id");
 CREATE UNIQUE INDEX "versions_workflow_id_number_key" ON "versions"("workflow_id", "number");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "runs_parent_wait_id_key" ON "runs"("parent_wait_id");
+
+-- CreateIndex
 CREATE INDEX "runs_workflow_id_id_idx" ON "runs"("workflow_id", "id");
 
 -- CreateIndex
 CREATE INDEX "runs_workspace_id_id_idx" ON "runs"("workspace_id", "id");
+
+-- CreateIndex
+CREATE INDEX "runs_parent_id_parent_step_idx" ON "runs"("parent_id", "parent_step");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "runs_workflow_id_started_by_idempotency_key_key" ON "runs"("workflow_id", "started_by", "idempotency_key");

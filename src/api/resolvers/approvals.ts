@@ -1,4 +1,4 @@
-import { listApprovals, loadPendingApprovals, readRequest } from '../../features/approvals/approvals.js';
+import { listApprovals, loadPendingApprovals, loadRequest } from '../../features/approvals/approvals.js';
 import { decideApproval } from '../../features/approvals/decide.js';
 import type { Resolvers } from '../generated/resolvers.js';
 import { payload } from '../payload.js';
@@ -14,9 +14,9 @@ export const approvals: Resolvers = {
     pendingApprovals: ({ id }, _, ctx) => loadPendingApprovals(ctx, id),
   },
   Approval: {
-    title: async (approval, _, ctx) => (await readRequest(ctx, approval)).title,
-    instructions: async (approval, _, ctx) => (await readRequest(ctx, approval)).instructions,
-    context: async (approval, _, ctx) => (await readRequest(ctx, approval)).context,
-    form: async (approval, _, ctx) => (await readRequest(ctx, approval)).form,
+    title: async (approval, _, ctx) => (await loadRequest(ctx, approval)).title,
+    instructions: async (approval, _, ctx) => (await loadRequest(ctx, approval)).instructions,
+    context: async (approval, _, ctx) => (await loadRequest(ctx, approval)).context,
+    form: async (approval, _, ctx) => (await loadRequest(ctx, approval)).form,
   },
 };

@@ -1,6 +1,14 @@
 import { type RunEvent, followRun } from '../../features/runs/follow-run.js';
 import { followWorkspace } from '../../features/runs/follow-workspace.js';
-import { type Run, cancelRun, findRun, listRuns, loadRunDetails, readRunIr } from '../../features/runs/runs.js';
+import {
+  type Run,
+  cancelRun,
+  findRun,
+  listRuns,
+  loadRunDetails,
+  readParent,
+  readRunIr,
+} from '../../features/runs/runs.js';
 import { startRun } from '../../features/runs/start-run.js';
 import { readVersion } from '../../features/workflows/versions.js';
 import { loadWorkflow } from '../../features/workflows/workflows.js';
@@ -34,6 +42,7 @@ export const runs: Resolvers = {
   Run: {
     workflow: ({ workflowId }, _, ctx) => loadWorkflow(ctx, workflowId),
     version: ({ versionId }, _, ctx) => readVersion(ctx, versionId),
+    parent: (run, _, ctx) => readParent(ctx, run),
     ir: (run, _, ctx) => readRunIr(ctx, run),
     input: async (run, _, ctx) => (await loadRunDetails(ctx, run)).input,
     output: async (run, _, ctx) => (await loadRunDetails(ctx, run)).output,

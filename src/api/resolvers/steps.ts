@@ -1,3 +1,4 @@
+import { loadChildRun } from '../../features/runs/runs.js';
 import {
   durationOf,
   listSteps,
@@ -16,6 +17,7 @@ export const steps: Resolvers = {
     id: stepIdOf,
     durationMs: durationOf,
     usage: usageOf,
+    childRun: (step, _, ctx) => loadChildRun(ctx, step),
     input: async (step, _, ctx) => (await loadStepDetails(ctx, step)).input,
     output: async (step, _, ctx) => (await loadStepDetails(ctx, step)).output,
     branches: async (step, _, ctx) => (await loadStepDetails(ctx, step)).branches,

@@ -6,11 +6,7 @@ import { findWorkflow, listWorkflows } from '../../features/workflows/workflows.
 import type { Resolvers } from '../generated/resolvers.js';
 import { payload, payloadOf } from '../payload.js';
 
-/** A refusal carries the diagnostics that caused it. */
-function withDiagnostics<Payload extends { userErrors: Error[] }>(result: Payload) {
-  const [error] = result.userErrors;
-  return { diagnostics: error instanceof DraftInvalid ? error.diagnostics : [], ...result };
-}
+const diagnosticsOf = (error: Error) => ({ diagnostics: error instanceof DraftInvalid ? error.diagnostics : [] });
 
 export const workflows: Resolvers = {
   Query: {
@@ -20,7 +16,7 @@ export const workflows: Resolvers = {
   Mutation: {
     workflowCreate: (_, { input }, ctx) => payload('workflow', createWorkflow(ctx, input)),
     workflowDraftSave: (_, { input }, ctx) => payload('workflow', saveDraft(ctx, input)),
-    workflowPublish: (_, { input }, ctx) => payloadOf(publishWorkflow(ctx, input)).then(withDiagnostics),
+    workflowPublish: (_, { input }, ctx) => payloadOf(publishWorkflow(ctx, input), diagnosticsOf),
   },
   Workspace: {
     workflows: ({ id }, page, ctx) => listWorkflows(ctx, id, page),
@@ -32,7 +28,7 @@ export const workflows: Resolvers = {
     versions: (workflow, page, ctx) => listVersions(ctx, workflow, page),
   },
   Draft: {
-    diagnostics: ({ ir }, _, ctx) => loadDiagnostics(ctx, ir),
+    diagnostics: (draft, _, ctx) => loadDiagnostics(ctx, draft),
   },
   WorkflowVersion: {
     version: ({ number }) => number,

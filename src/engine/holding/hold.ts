@@ -51,7 +51,7 @@ export class Hold implements Host {
     this.mocks = restored.mocks;
     this.sys = { runId: run.id, userId: run.startedBy };
     this.trace = new Recorder(services.clock, restored);
-    this.#waits = new OpenWaits(run, packer, restored.waits);
+    this.#waits = new OpenWaits(services, run, packer, restored.waits);
     this.#time = new RunningTime(run.runningMs, program.workflow.limits.timeoutMs);
     const shared = { recorder: this.trace, onFailure: (error: unknown) => this.fail(error) };
     this.#journal = new Journal({ ...shared, db: services.db, run, packer, takeRunningMs: () => this.#time.take() });
@@ -123,7 +123,7 @@ export class Hold implements Host {
   }
 
   wait(step: LiveStep, request: WaitRequest): void {
-    this.#waits.open(this.trace.stepOf(step), request, this.now());
+    this.#waits.open(this.trace.stepOf(step), request);
   }
 
   release(step: LiveStep): void {
@@ -154,20 +154,12 @@ export class Hold implements Host {
 
   async #save(state: RunState, storeCheckpoint: (tx: Transaction) => Promise<void>): Promise<void> {
     const { run, packer } = this.restored;
-    const ending = this.#ending;
-    const finish =
-      ending &&
-      ('error' in ending
-        ? ({ status: 'FAILED', errorCode: ending.error.code, outcome: packer.pack(ending) } as const)
-        : ({ status: 'COMPLETED', outcome: packer.pack(ending) } as const));
-
     await this.#journal.commitTask(async (tx) => {
       await this.#waits.store(tx);
-      if (finish) return finishRun(tx, run.id, finish, this.now());
+      if (this.#ending) return finishRun(this.services, tx, run.id, this.#ending, packer);
       await storeCheckpoint(tx);
       // In the same commit, so that nobody sees an approval of a run that has yet to say that it waits.
       if (this.#isIdle() && liveSteps(state).every((step) => step.phase !== 'ready')) await this.#letGo(tx);
-      return undefined;
     });
     this.#failure.signal.throwIfAborted();
     this.#calls.launch();

@@ -1,19 +1,25 @@
+import { StepError } from '../../base/errors.js';
 import { newId } from '../../base/ids.js';
 import type { Answer } from '../../compiler/host.js';
 import type { Packer } from '../../db/blobs.js';
 import type { Run, Transaction, Wait } from '../../db/database.js';
-import type { WaitRequest } from '../../nodes/node-type.js';
+import type { ChildRequest, WaitRequest } from '../../nodes/node-type.js';
+import { startChild } from '../children.js';
+import { closeWaits } from '../finish.js';
 import type { StepRecord } from '../journal/batch.js';
+import type { EngineServices } from '../services.js';
 import { unpackAll } from '../unpack-all.js';
+import type { WaitAnswer } from '../waits.js';
 
 /** The waits of one held run, and the changes to their rows that the next commit makes. */
 export class OpenWaits {
   /** By step number. */
   readonly #open: Map<number, Wait>;
-  readonly #unstored = new Set<Wait>();
-  #closed: string[] = [];
+  readonly #unstored = new Map<Wait, ChildRequest | undefined>();
+  #closed: Wait[] = [];
 
   constructor(
+    private readonly services: EngineServices,
     private readonly run: Run,
     private readonly packer: Packer,
     stored: Wait[],
@@ -27,7 +33,7 @@ export class OpenWaits {
     return next;
   }
 
-  open({ number, nodeId }: StepRecord, { kind, dueAt }: WaitRequest, now: Date): void {
+  open({ number, nodeId }: StepRecord, { kind, dueAt, child }: WaitRequest): void {
     const { id: runId, tenantId } = this.run;
     const wait: Wait = {
       id: newId('wait'),
@@ -39,17 +45,17 @@ export class OpenWaits {
       status: 'OPEN',
       dueAt: dueAt ?? null,
       answer: null,
-      createdAt: now,
+      createdAt: this.services.clock.now(),
     };
     this.#open.set(number, wait);
-    this.#unstored.add(wait);
+    this.#unstored.set(wait, child);
   }
 
   close(stepNumber: number): void {
     const wait = this.#open.get(stepNumber);
     if (!wait) return;
     this.#open.delete(stepNumber);
-    if (!this.#unstored.delete(wait)) this.#closed.push(wait.id);
+    if (!this.#unstored.delete(wait)) this.#closed.push(wait);
   }
 
   async store(tx: Transaction): Promise<void> {
@@ -57,8 +63,9 @@ export class OpenWaits {
     const closed = this.#closed;
     this.#unstored.clear();
     this.#closed = [];
-    if (opened.length > 0) await tx.wait.createMany({ data: opened });
-    if (closed.length > 0) await tx.wait.updateMany({ where: { id: { in: closed } }, data: { status: 'CLOSED' } });
+    await closeWaits(this.services, tx, closed);
+    if (opened.length > 0) await tx.wait.createMany({ data: opened.map(([wait]) => wait) });
+    for (const [wait, child] of opened) if (child) await startChild(this.services, tx, this.run, wait, child);
   }
 
   /** The answers of those waits that have ended. Each is given once, and its row closes with the task that takes it. */
@@ -70,8 +77,15 @@ export class OpenWaits {
       this.packer,
     );
     for (const wait of ended) this.close(wait.stepNumber);
-    return ended.map(({ stepNumber: step, answer }) =>
-      answer ? { step, kind: 'result', result: valueOf(answer) ?? null, idempotent: true } : { step, kind: 'overdue' },
-    );
+    return ended.map(({ stepNumber, answer }) => answerOf(stepNumber, valueOf<WaitAnswer>(answer)));
   }
+}
+
+function answerOf(step: number, answer: WaitAnswer | undefined): Answer {
+  if (!answer) return { step, kind: 'overdue' };
+  if ('result' in answer) return { step, kind: 'result', result: answer.result, idempotent: true };
+  const { code, message, hint } = answer.error;
+  // Whatever answered is out of sight, so the node's `retry` alone decides whether to ask again.
+  const error = new StepError(code, message, { hint: hint ?? undefined, retryable: true });
+  return { step, kind: 'error', error, idempotent: true };
 }

@@ -85,7 +85,6 @@ async function restoreSteps(tx: Transaction, { run, packer }: Restored, state: R
 
 function recordOf(row: Step, input: Json | undefined, outcome: StepOutcome | undefined): StepRecord {
   const { number, position, frame, nodeId, visit, iteration, status, attempts, mocked, entriesSeen } = row;
-  const { inputTokens, outputTokens, costUsd } = row;
   return {
     number,
     position,
@@ -101,6 +100,5 @@ function recordOf(row: Step, input: Json | undefined, outcome: StepOutcome | und
     input,
     inputStored: input !== undefined,
     outcome,
-    usage: inputTokens === null || outputTokens === null ? undefined : { inputTokens, outputTokens, costUsd },
   };
 }

@@ -24,6 +24,7 @@ export interface StepRecord extends Pick<
   entry?: Entry;
   entryNumber?: number;
   exit?: string;
+  /** Since the last commit. */
   usage?: Usage;
 }
 
@@ -74,7 +75,13 @@ export function prepareBatch(
           (status, attempts, finished_at, outcome, entry, entry_number, exit, error_code) = (
             excluded.status, excluded.attempts, excluded.finished_at, excluded.outcome, excluded.entry,
             excluded.entry_number, excluded.exit, excluded.error_code),
-          (input_tokens, output_tokens, cost_usd) = (excluded.input_tokens, excluded.output_tokens, excluded.cost_usd)
+          input_tokens = coalesce(steps.input_tokens + excluded.input_tokens, steps.input_tokens, excluded.input_tokens),
+          output_tokens =
+            coalesce(steps.output_tokens + excluded.output_tokens, steps.output_tokens, excluded.output_tokens),
+          cost_usd = CASE
+            WHEN excluded.input_tokens IS NULL THEN steps.cost_usd
+            WHEN steps.input_tokens IS NULL THEN excluded.cost_usd
+            ELSE steps.cost_usd + excluded.cost_usd END
       ), stored_events AS (
         INSERT INTO events (tenant_id, run_id, sequence, type, at, step_number, node_id, attempt, text)
         SELECT ${tenantId}, ${id}, events_before + sequence, type, at, step_number, node_id, attempt, text

@@ -94,7 +94,10 @@ export class Recorder implements Trace {
   /** Everything, for a commit that has a checkpoint. */
   takeAll(): Omit<Batch, 'runningMs'> {
     const steps = [...this.#changed].map((record) => ({ ...record }));
-    for (const record of this.#changed) record.inputStored = record.input !== undefined;
+    for (const record of this.#changed) {
+      record.inputStored = record.input !== undefined;
+      record.usage = undefined;
+    }
     const batch = { steps, events: this.#events, usage: this.#usage };
     this.#changed.clear();
     this.#events = [];

@@ -6,7 +6,7 @@ import type { Fields } from '../../ir/field.js';
 import { acceptFields } from '../../ir/input.js';
 import { matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
-import { type Approval, selectRequests, withWorkspace } from './approvals.js';
+import { type Approval, selectRequests } from './approvals.js';
 
 interface DecideInput {
   approvalId: string;
@@ -20,7 +20,7 @@ export function decideApproval(ctx: RequestContext, input: DecideInput): Promise
   const where = { id: matching(input.approvalId), AND: reach(ctx.actor, 'decide', 'Wait') };
 
   return ctx.transaction(async (tx) => {
-    const approval = (await tx.wait.findFirst({ where, include: withWorkspace })) ?? notFound('approval', 'approvalId');
+    const approval = (await tx.wait.findFirst({ where })) ?? notFound('approval', 'approvalId');
     const now = ctx.clock.now();
     if (approval.dueAt && approval.dueAt <= now) closed(`it was due at ${approval.dueAt.toISOString()}`);
     if (approval.status !== 'OPEN') closed();

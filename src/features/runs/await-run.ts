@@ -1,14 +1,14 @@
 import type { Run, Transaction } from '../../db/database.js';
 import { isFinal } from '../../engine/status.js';
 import { runTopic } from '../../engine/topics.js';
-import { openApprovals } from '../approvals/approvals.js';
+import { selectPendingApprovals } from '../approvals/approvals.js';
 import type { RequestContext } from '../context.js';
 import { follow } from '../follow.js';
 
 /** The run once it has finished or waits for a person, or as it is after `waitMs`. Holds no connection meanwhile. */
 export async function awaitRun(ctx: RequestContext, started: Run, waitMs: number): Promise<Run> {
   const looks = await follow(ctx, runTopic(started.id), async function* (notices) {
-    for await (const _ of notices) yield await ctx.transaction((tx) => lookAt(ctx, tx, started.id));
+    while (!(await notices.next()).done) yield await ctx.transaction((tx) => lookAt(ctx, tx, started.id));
   });
   const giveUp = () => void looks.return();
   const timer = setTimeout(giveUp, ctx.signal?.aborted ? 0 : waitMs);
@@ -30,5 +30,6 @@ export async function awaitRun(ctx: RequestContext, started: Run, waitMs: number
 async function lookAt(ctx: RequestContext, tx: Transaction, runId: string): Promise<{ run: Run; atRest: boolean }> {
   const run = await tx.run.findUniqueOrThrow({ where: { id: runId } });
   if (run.status !== 'WAITING') return { run, atRest: isFinal(run.status) };
-  return { run, atRest: (await tx.wait.count({ where: { runId, ...openApprovals(ctx) } })) > 0 };
+  const [approvals = []] = await selectPendingApprovals(ctx, tx, [runId]);
+  return { run, atRest: approvals.length > 0 };
 }

@@ -17,7 +17,7 @@ export async function followRun(
 
   return follow(ctx, runTopic(runId), async function* (notices) {
     let sent = Math.max(after ?? 0, 0);
-    for await (const _ of notices) {
+    while (!(await notices.next()).done) {
       // A run's status and its last event are committed together, so a final status means that no more will come.
       const { status, lastEvent } = await ctx.transaction((tx) =>
         tx.run.findUniqueOrThrow({ where: { id: runId }, select: { status: true, lastEvent: true } }),

@@ -2,11 +2,11 @@ import { authorize, may, reach } from '../../access/ability.js';
 import { recordAudit } from '../../access/audit.js';
 import type { Action } from '../../access/permissions.js';
 import type { Json } from '../../base/json.js';
-import type { Run, Transaction } from '../../db/database.js';
+import type { Run, Step, Transaction } from '../../db/database.js';
 import { readRunDetails } from '../../engine/trace/read-runs.js';
 import { matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
-import { defineLoader } from '../loader.js';
+import { defineLoader, inOrder } from '../loader.js';
 import { type Page, type PageRequest, newestFirst } from '../pages.js';
 import { loadProgramIr } from '../workflows/versions.js';
 
@@ -42,6 +42,23 @@ export function cancelRun(ctx: RequestContext, { runId }: { runId: string }): Pr
     return ctx.engine.cancelRun(tx, run.id);
   });
 }
+
+// A child has its parent's workspace and starter, so whoever may read the one may read the other.
+const loadRun = defineLoader<string, Run>(async (_, tx, ids) =>
+  inOrder(ids, await tx.run.findMany({ where: { id: { in: ids } } })),
+);
+
+export async function readParent(ctx: RequestContext, { parentId }: Run): Promise<Run | null> {
+  return parentId === null ? null : loadRun(ctx, parentId);
+}
+
+/** The child run of a step's latest attempt. */
+export const loadChildRun = defineLoader<Step, Run | null>(async (_, tx, steps) => {
+  const where = { OR: steps.map(({ runId, number }) => ({ parentId: runId, parentStep: number })) };
+  const runs = await tx.run.findMany({ where, orderBy: { id: 'asc' } });
+  const byStep = new Map(runs.map((run) => [`${run.parentId}/${run.parentStep}`, run]));
+  return steps.map(({ runId, number }) => byStep.get(`${runId}/${number}`) ?? null);
+});
 
 export const loadRunDetails = defineLoader(({ engine }, tx, runs: Run[]) => readRunDetails(tx, engine, runs));
 

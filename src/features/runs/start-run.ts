@@ -3,10 +3,9 @@ import { recordAudit } from '../../access/audit.js';
 import { UserError } from '../../base/errors.js';
 import { type Json, isJsonObject } from '../../base/json.js';
 import type { Run, Transaction } from '../../db/database.js';
-import { hasErrors } from '../../ir/diagnostic.js';
 import { matching, notFound, requireJson, requireName } from '../arguments.js';
 import type { RequestContext } from '../context.js';
-import { DraftInvalid, diagnose } from '../workflows/diagnostics.js';
+import { freezeDraft } from '../workflows/diagnostics.js';
 import { selectDraftIr } from '../workflows/drafts.js';
 import { type Workflow, requireWorkflow } from '../workflows/workflows.js';
 import { awaitRun } from './await-run.js';
@@ -34,7 +33,7 @@ export async function startRun(ctx: RequestContext, request: StartInput): Promis
     if (waitMs && waitMs < 0) refuse('waitMs', 'cannot be negative');
 
     const { run, repeated } = await ctx.engine.startRun(tx, {
-      ...(await (draft ? freezeDraft(ctx, tx, workflow, mocks) : chooseVersion(ctx, tx, workflow, version))),
+      ...(await (draft ? chooseDraft(ctx, tx, workflow, mocks) : chooseVersion(ctx, tx, workflow, version))),
       tenantId: workflow.tenantId,
       workspaceId: workflow.workspaceId,
       workflowId: workflow.id,
@@ -55,13 +54,12 @@ function refuse(path: string, reason: string): never {
   throw new UserError('INPUT_INVALID', `\`${path}\` ${reason}.`, path);
 }
 
-async function freezeDraft(ctx: RequestContext, tx: Transaction, workflow: Workflow, mocks: Json): Promise<Source> {
+async function chooseDraft(ctx: RequestContext, tx: Transaction, workflow: Workflow, mocks: Json): Promise<Source> {
   if (mocks !== null && !isJsonObject(mocks)) refuse('mocks', 'must be an object of results by node id');
   requireJson(mocks, 'mocks', ctx.limits);
   const ir = await selectDraftIr(tx, workflow);
-  const diagnostics = await diagnose(ctx, tx, ir, new Set(Object.keys(mocks ?? {})));
-  if (hasErrors(diagnostics)) throw new DraftInvalid(diagnostics);
-  return { programId: await ctx.engine.storeProgram(tx, workflow.tenantId, ir), versionId: null };
+  const { programId } = await freezeDraft(ctx, tx, workflow, { ir, mocked: new Set(Object.keys(mocks ?? {})) });
+  return { programId, versionId: null };
 }
 
 async function chooseVersion(

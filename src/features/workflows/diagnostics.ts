@@ -1,13 +1,17 @@
 import { authorize } from '../../access/ability.js';
 import { UserError } from '../../base/errors.js';
 import { type Json, isJsonObject } from '../../base/json.js';
+import { required } from '../../base/required.js';
 import type { Transaction } from '../../db/database.js';
-import { checkWorkflow, referencesOf } from '../../ir/check.js';
-import type { Diagnostic } from '../../ir/diagnostic.js';
+import type { ChildLink } from '../../engine/programs.js';
+import { type Catalogue, checkWorkflow, referencesOf } from '../../ir/check.js';
+import { type Diagnostic, hasErrors } from '../../ir/diagnostic.js';
 import { requireJson } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { defineLoader } from '../loader.js';
 import { requireWorkspace } from '../workspaces/workspaces.js';
+import { type Children, findChildren } from './children.js';
+import type { Workflow } from './workflows.js';
 
 /** A draft whose errors keep it from being published or run. The message tells the first of them. */
 export class DraftInvalid extends UserError {
@@ -26,26 +30,58 @@ export function requireIrWithinLimits({ limits }: RequestContext, ir: Json): voi
   }
 }
 
-function loadCatalogue({ capabilities, language }: RequestContext, tx: Transaction, irs: Json[]) {
-  return capabilities.loadCatalogue(
-    tx,
-    irs.flatMap((ir) => referencesOf(ir, language)),
-  );
+/** An IR, and where it lives. */
+interface Subject {
+  ir: Json;
+  workspaceId: string;
+  key?: string;
+  /** The ids of the nodes whose capabilities need not exist. */
+  mocked?: ReadonlySet<string>;
 }
 
-export async function diagnose(
+interface Checked {
+  diagnostics: Diagnostic[];
+  children: ChildLink[];
+}
+
+async function checkAll(ctx: RequestContext, tx: Transaction, subjects: Subject[]): Promise<Checked[]> {
+  const named = subjects.map((subject) => ({ ...subject, references: referencesOf(subject.ir, ctx.language) }));
+  const capabilities = await ctx.capabilities.loadCatalogue(
+    tx,
+    named.flatMap(({ references }) => references),
+  );
+  const workspaces = new Map<string, Children>();
+  for (const workspaceId of new Set(named.map((subject) => subject.workspaceId))) {
+    const references = named.flatMap((subject) => (subject.workspaceId === workspaceId ? subject.references : []));
+    workspaces.set(workspaceId, await findChildren(ctx, tx, workspaceId, references));
+  }
+
+  return subjects.map(({ ir, workspaceId, key, mocked }) => {
+    const children = required(workspaces.get(workspaceId));
+    const sourceOf = (kind: string): Catalogue => (kind === 'workflow' ? children : capabilities);
+    const catalogue: Catalogue = {
+      find: (kind, name, version) => sourceOf(kind).find(kind, name, version),
+      names: (kind) => sourceOf(kind).names(kind),
+    };
+    return { diagnostics: checkWorkflow(ir, ctx.language, { catalogue, mocked, key }), children: children.links };
+  });
+}
+
+/** Checks a workflow's draft and, if it has no errors, stores it as a program with its children as they are now. */
+export async function freezeDraft(
   ctx: RequestContext,
   tx: Transaction,
-  ir: Json,
-  mocked?: ReadonlySet<string>,
-): Promise<Diagnostic[]> {
-  return checkWorkflow(ir, ctx.language, { catalogue: await loadCatalogue(ctx, tx, [ir]), mocked });
+  { tenantId, workspaceId, key }: Workflow,
+  { ir, mocked }: Pick<Subject, 'ir' | 'mocked'>,
+): Promise<{ programId: string; diagnostics: Diagnostic[] }> {
+  const { diagnostics, children } = required((await checkAll(ctx, tx, [{ ir, workspaceId, key, mocked }]))[0]);
+  if (hasErrors(diagnostics)) throw new DraftInvalid(diagnostics);
+  return { programId: await ctx.engine.programs.store(tx, tenantId, ir, children), diagnostics };
 }
 
-export const loadDiagnostics = defineLoader<Json, Diagnostic[]>(async (ctx, tx, irs) => {
-  const catalogue = await loadCatalogue(ctx, tx, irs);
-  return irs.map((ir) => checkWorkflow(ir, ctx.language, { catalogue }));
-});
+export const loadDiagnostics = defineLoader<Subject, Diagnostic[]>(async (ctx, tx, subjects) =>
+  (await checkAll(ctx, tx, subjects)).map(({ diagnostics }) => diagnostics),
+);
 
 export function checkIr(ctx: RequestContext, input: { workspaceId: string; ir: Json }): Promise<Diagnostic[]> {
   authorize(ctx.actor, 'read', 'Workflow');
@@ -53,6 +89,6 @@ export function checkIr(ctx: RequestContext, input: { workspaceId: string; ir: J
     const workspace = await requireWorkspace(ctx, tx, input.workspaceId);
     authorize(ctx.actor, 'read', 'Workflow', { workspaceId: workspace.id });
     requireIrWithinLimits(ctx, input.ir);
-    return diagnose(ctx, tx, input.ir);
+    return required((await checkAll(ctx, tx, [input]))[0]).diagnostics;
   });
 }

@@ -11,7 +11,7 @@ import { requireWorkspace } from '../workspaces/workspaces.js';
 import { requireIrWithinLimits } from './diagnostics.js';
 import { type Workflow, requireWorkflow } from './workflows.js';
 
-export interface Draft {
+export interface Draft extends Pick<Workflow, 'workspaceId' | 'key'> {
   ir: Json;
   revision: number;
 }
@@ -69,13 +69,17 @@ export function saveDraft(
 /** A save's own draft wins over the stored one: a later revision in its answer would let the next save overwrite it. */
 export async function readDraft(ctx: RequestContext, workflow: Workflow): Promise<Draft> {
   authorize(ctx.actor, 'read', 'Workflow', workflow);
-  const { id, draftIr, draftRevision } = workflow;
-  return draftIr ? { ir: decodeJson(draftIr), revision: draftRevision } : loadDraft(ctx, id);
+  const { id, draftIr } = workflow;
+  return draftIr ? draftOf(workflow, draftIr) : loadDraft(ctx, id);
+}
+
+function draftOf({ workspaceId, key, draftRevision }: Workflow, draftIr: Uint8Array): Draft {
+  return { workspaceId, key, ir: decodeJson(draftIr), revision: draftRevision };
 }
 
 const loadDraft = defineLoader<string, Draft>(async (_, tx, ids) => {
   const workflows = inOrder(ids, await tx.workflow.findMany({ where: { id: { in: ids } } }));
-  return workflows.map(({ draftIr, draftRevision }) => ({ ir: decodeJson(draftIr), revision: draftRevision }));
+  return workflows.map((workflow) => draftOf(workflow, workflow.draftIr));
 });
 
 export async function selectDraftIr(tx: Transaction, { id }: Workflow): Promise<Json> {

@@ -4,10 +4,10 @@ import { UserError } from '../../base/errors.js';
 import { newId } from '../../base/ids.js';
 import { type Json, isJsonObject } from '../../base/json.js';
 import type { Version } from '../../db/database.js';
-import { type Diagnostic, hasErrors } from '../../ir/diagnostic.js';
+import type { Diagnostic } from '../../ir/diagnostic.js';
 import { requireText } from '../arguments.js';
 import type { RequestContext } from '../context.js';
-import { DraftInvalid, diagnose } from './diagnostics.js';
+import { freezeDraft } from './diagnostics.js';
 import { selectDraftIr } from './drafts.js';
 import { requireWorkflow } from './workflows.js';
 
@@ -28,8 +28,7 @@ export function publishWorkflow(
     await tx.$queryRaw`SELECT 1 FROM workflows WHERE id = ${workflow.id} FOR NO KEY UPDATE`;
 
     const ir = await selectDraftIr(tx, workflow);
-    const diagnostics = await diagnose(ctx, tx, ir);
-    if (hasErrors(diagnostics)) throw new DraftInvalid(diagnostics);
+    const { programId, diagnostics } = await freezeDraft(ctx, tx, workflow, { ir });
 
     const earlier = await tx.version.findMany({ where: { workflowId }, select: { number: true } });
     const taken = earlier.map(({ number }) => number);
@@ -40,7 +39,7 @@ export function publishWorkflow(
         workflowId,
         number: wanted === null ? nextNumber(ir, taken) : requireNewNumber(wanted, taken),
         notes: notes && requireText(notes, 'notes'),
-        programId: await ctx.engine.storeProgram(tx, workflow.tenantId, ir),
+        programId,
         publishedBy: ctx.actor.id,
         publishedAt: ctx.clock.now(),
       },

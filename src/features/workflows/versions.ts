@@ -36,7 +36,7 @@ export async function readVersionIr(ctx: RequestContext, version: Version): Prom
 const loadInputSchema = defineLoader<string, JsonObject>(async ({ engine }, tx, programIds) => {
   const schemas = [];
   for (const programId of programIds) {
-    const { workflow } = await engine.loadWorkflow(tx, programId);
+    const { workflow } = await engine.programs.load(tx, programId);
     schemas.push(jsonSchemaOf(inputFields(workflow)));
   }
   return schemas;

@@ -35,7 +35,7 @@ function checkAllCanArrive(join: Vertex, impossible: RankSet, context: FlowConte
 function findExclusiveInputs(join: Vertex, { flow, concurrency }: FlowContext): Vertex[] | undefined {
   const later = rankSet();
   for (const { from, exits } of join.inputs.toReversed()) {
-    const excluded = later.without(concurrency.apart(from)).without(unionOf(exits.map(({ reach }) => reach)));
+    const excluded = exits.reduce((rest, { reach }) => rest.without(reach), later.without(concurrency.apart(from)));
     later.add(from.rank);
     if (!excluded.isEmpty()) return [from, ...verticesIn(flow, excluded).slice(0, 1)];
   }

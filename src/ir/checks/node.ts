@@ -14,7 +14,7 @@ import { type CheckOptions, checkReferences } from './references.js';
 /** All that can be said of a node without knowing what runs before it. */
 export function checkNode(node: OutlineNode, state: Fields, parsing: Parsing, options: CheckOptions): void {
   const { findings, language } = parsing;
-  const signature = checkReferences(node, options, findings);
+  const signature = checkReferences(node, options, parsing);
   const result = resultOf(node);
   const names = { state, result: result && { ...result, ...signature.result } };
   checkNames(node, names, parsing);

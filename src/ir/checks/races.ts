@@ -29,7 +29,7 @@ export function checkRaces(
   const racing = new Set<StateRead>();
   const anyWriter = unionOf(writers.values());
   const racersWith = racersOf(context);
-  const firstOf = (ranks: RankSet) => flow.vertices[ranks.toArray()[0] ?? -1];
+  const firstOf = (ranks: RankSet) => flow.vertices[ranks.first()];
   const rivalsOf = (vertex: Vertex, among: RankSet | undefined) =>
     among?.intersects(concurrency.apart(vertex)) ? concurrency.concurrent(vertex).and(among) : undefined;
 
@@ -76,10 +76,11 @@ export function checkEnds({ flow, concurrency, certain, findings }: FlowContext)
   const setters = new Map<string, RankSet>();
   for (const vertex of certain.filter(({ node }) => node.intact)) {
     const { node } = vertex;
-    for (const key of node.spec.outputKeys?.(node.config) ?? []) {
+    const share = node.spec.output?.(node.config);
+    for (const key of !share || share.alone || share.keys === 'state' ? [] : share.keys) {
       const earlier = setters.get(key) ?? rankSet();
       const rival = earlier.intersects(concurrency.apart(vertex))
-        ? flow.vertices[concurrency.concurrent(vertex).and(earlier).toArray()[0] ?? -1]
+        ? flow.vertices[concurrency.concurrent(vertex).and(earlier).first()]
         : undefined;
       earlier.add(vertex.rank);
       setters.set(key, earlier);

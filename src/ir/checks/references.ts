@@ -1,14 +1,27 @@
 import { type Json, isJsonObject, mapValues } from '../../base/json.js';
 import type { Fields } from '../field.js';
 import { type Findings, didYouMean, quote, within } from '../findings.js';
-import type { OutlineNode } from '../parsing/outline.js';
+import type { OutlineNode, Parsing, Part } from '../parsing/outline.js';
 import { isInput } from '../parsing/read-parts.js';
 import { fieldOfSchema } from '../schema-field.js';
 
-/** The capabilities that a workflow may name. */
+export interface Reference {
+  kind: string;
+  name: string;
+  version?: string;
+}
+
+/** The capabilities that a workflow may name and, under the kind `workflow`, the workflows. */
 export interface Catalogue {
-  find(kind: string, name: string): { inputSchema?: Json; outputSchema?: Json } | undefined;
+  find(kind: string, name: string, version?: string): Listing | undefined;
   names(kind: string): string[];
+}
+
+interface Listing {
+  inputSchema?: Json;
+  outputSchema?: Json;
+  /** The workflows that calling it can run, and how deep they nest. */
+  runs?: { keys: string[]; depth: number };
 }
 
 export interface CheckOptions {
@@ -16,6 +29,8 @@ export interface CheckOptions {
   catalogue?: Catalogue;
   /** The ids of the nodes whose capabilities need not exist. */
   mocked?: ReadonlySet<string>;
+  /** The workflow's own key. By default, the IR's `id`. */
+  key?: string;
 }
 
 /** What the capability that a node calls takes, and what it adds to the node's result. */
@@ -24,22 +39,54 @@ export interface Signature {
   result: Fields;
 }
 
-export function checkReferences(node: OutlineNode, { catalogue, mocked }: CheckOptions, findings: Findings): Signature {
+export function referenceOf({ config }: OutlineNode, part: Part): Reference | undefined {
+  if (part.part !== 'capability' || typeof part.content !== 'string') return undefined;
+  const version: unknown = part.versionKey && Reflect.get(config, part.versionKey);
+  return { kind: part.kind, name: part.content, ...(typeof version === 'string' && { version }) };
+}
+
+export function checkReferences(node: OutlineNode, options: CheckOptions, parsing: Parsing): Signature {
+  const { catalogue, mocked, key } = options;
+  const { findings, language } = parsing;
   let signature: Signature = { inputs: {}, result: {} };
   for (const part of node.parts) {
-    if (!catalogue || part.part !== 'capability' || typeof part.content !== 'string') continue;
-    const { kind, content: name, resultKey } = part;
-    const found = catalogue.find(kind, name);
-    if (found && resultKey !== undefined) {
+    const reference = referenceOf(node, part);
+    if (!reference || part.part !== 'capability') continue;
+    const { kind, name, version } = reference;
+    const place = within(node, ...part.at);
+    const found = catalogue?.find(kind, name, version);
+
+    if (kind === 'workflow' && key !== undefined && (name === key || found?.runs?.keys.includes(key))) {
+      const how = name === key ? 'itself' : `${quote(name)}, which comes back to ${quote(key)}`;
+      const hint = 'Repeat work with a `loop` or an edge that goes back.';
+      findings.error('SUBGRAPH_RECURSIVE', place, `The workflow runs ${how}.`, hint);
+    } else if (found) {
+      const { irDepth } = language.limits;
+      if ((found.runs?.depth ?? 0) > irDepth) {
+        const message = `Child workflows would be nested deeper than the limit of ${irDepth}.`;
+        findings.error('IR_INVALID', place, message, 'Move the nodes of a child into its parent.');
+      }
+      if (part.resultKey === undefined) continue;
       const inputs = checkInputs(node, `The ${kind} ${quote(name)}`, found.inputSchema, findings);
-      signature = { inputs, result: { [resultKey]: fieldOfSchema(found.outputSchema) } };
-    } else if (!found && !mocked?.has(node.id)) {
-      const meant = findings.suggest(name, catalogue.names(kind));
-      const hint = didYouMean(meant, `Name a ${kind} that is registered, or ask a developer to register this one.`);
-      findings.error('CAPABILITY_UNKNOWN', within(node, ...part.at), `There is no ${kind} ${quote(name)}.`, hint);
+      signature = { inputs, result: { [part.resultKey]: fieldOfSchema(found.outputSchema) } };
+    } else if (catalogue && !mocked?.has(node.id)) {
+      const { message, hint } = describeUnknown(reference, catalogue.names(kind), findings);
+      findings.error('CAPABILITY_UNKNOWN', place, message, hint);
     }
   }
   return signature;
+}
+
+function describeUnknown({ kind, name, version = '' }: Reference, names: string[], findings: Findings) {
+  if (names.includes(name)) {
+    const hint = 'Name a version that is published, or leave it out to take the live one.';
+    return { message: `The ${kind} ${quote(name)} has no version ${quote(version)}.`, hint };
+  }
+  const remedy =
+    kind === 'workflow'
+      ? 'Publish that workflow in this workspace first.'
+      : `Name a ${kind} that is registered, or ask a developer to register this one.`;
+  return { message: `There is no ${kind} ${quote(name)}.`, hint: didYouMean(findings.suggest(name, names), remedy) };
 }
 
 function checkInputs(node: OutlineNode, callee: string, schema: Json | undefined, findings: Findings): Fields {

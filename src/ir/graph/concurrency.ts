@@ -11,11 +11,11 @@ import { type RankSet, intersectionOf, rankSet, unionOf } from './rank-set.js';
  */
 export interface Concurrency {
   /** What can run on a path apart from some path to this node. It may still come before or after the node. */
-  apart(vertex: Vertex): RankSet;
+  apart: (vertex: Vertex) => RankSet;
   /** What can run if this node does. It lacks the node itself if that can never run. */
-  compatible(vertex: Vertex): RankSet;
+  compatible: (vertex: Vertex) => RankSet;
   /** What can run at the same time as this node. */
-  concurrent(vertex: Vertex): RankSet;
+  concurrent: (vertex: Vertex) => RankSet;
 }
 
 export function concurrencyOf(flow: Flow): Concurrency {
@@ -67,6 +67,9 @@ function compatibilityOf(flow: Flow): (vertex: Vertex) => RankSet {
   const successorsOf = remember(({ exits }) =>
     rankSet(exits.flatMap(({ forward }) => forward.map(({ rank }) => rank))),
   );
+  const choosers = ranksWhere((vertex) =>
+    vertex.exits.some(({ targets }) => !targets.isEmpty() && !successorsOf(vertex).isWithin(targets)),
+  );
 
   // What has certainly run when a node runs.
   const needs: RankSet[] = [];
@@ -79,7 +82,7 @@ function compatibilityOf(flow: Flow): (vertex: Vertex) => RankSet {
 
   return ({ rank: subject }) => {
     const needed = needs[subject];
-    if (!needed?.intersects(allJoins)) return everything;
+    if (!needed?.intersects(allJoins) || !needed.intersects(choosers)) return everything;
     const forced = needed.and(needingEveryInput);
     const arrived = starts.clone();
     const starved = rankSet();
@@ -92,15 +95,15 @@ function compatibilityOf(flow: Flow): (vertex: Vertex) => RankSet {
       running.add(rank);
 
       const successors = successorsOf(vertex);
-      if (exits.length > 1 && needed.has(rank)) {
-        const dictated = successors.and(forced).toArray();
-        const open = exits.map(({ targets }) => targets).filter((targets) => dictated.every((to) => targets.has(to)));
-        const reached = unionOf(open);
-        arrived.addAll(reached);
-        starved.addAll(successors.without(reached).and(allJoins));
-      } else {
+      if (!needed.has(rank) || !choosers.has(rank)) {
         arrived.addAll(successors);
+        continue;
       }
+      const dictated = successors.and(forced);
+      const reached = rankSet();
+      for (const { targets } of exits) if (dictated.isWithin(targets)) reached.addAll(targets);
+      arrived.addAll(reached);
+      if (successors.intersects(allJoins)) starved.addAll(successors.without(reached).and(allJoins));
     }
     return running;
   };

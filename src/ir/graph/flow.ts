@@ -78,7 +78,10 @@ export function flowOf(outline: Outline): Flow {
 }
 
 export function verticesIn({ vertices }: Flow, ranks: RankSet): Vertex[] {
-  return ranks.toArray().flatMap((rank) => vertices[rank] ?? []);
+  return ranks
+    .toArray()
+    .map((rank) => vertices[rank])
+    .filter((vertex) => vertex !== undefined);
 }
 
 export function inputRanks({ inputs }: Vertex): RankSet {

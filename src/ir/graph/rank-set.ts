@@ -18,27 +18,35 @@ export class RankSet {
     return this.words.every((word, index) => (word & ~other.word(index)) === 0);
   }
 
+  /** The lowest rank, or -1. */
+  first(): number {
+    const index = this.words.findIndex((word) => word !== 0);
+    return index < 0 ? -1 : index * 32 + lowestBit(this.word(index));
+  }
+
   /** In rising order. */
   toArray(): number[] {
     const ranks: number[] = [];
     for (let index = 0; index < this.words.length; index++) {
       for (let word = this.word(index); word !== 0; word &= word - 1) {
-        ranks.push(index * 32 + 31 - Math.clz32(word & -word));
+        ranks.push(index * 32 + lowestBit(word));
       }
     }
     return ranks;
   }
 
   and(other: RankSet): RankSet {
-    return this.map((word, index) => word & other.word(index));
+    return this.masked(other, 0);
   }
 
   without(other: RankSet): RankSet {
-    return this.map((word, index) => word & ~other.word(index));
+    return this.masked(other, ~0);
   }
 
   clone(): RankSet {
-    return this.map((word) => word);
+    const copy = new RankSet();
+    copy.words = this.words.slice();
+    return copy;
   }
 
   add(rank: number): this {
@@ -48,7 +56,9 @@ export class RankSet {
   }
 
   addAll(other: RankSet): this {
-    for (let index = 0; index < other.words.length; index++) this.words[index] = this.word(index) | other.word(index);
+    if (this.words.length === 0) this.words = other.words.slice();
+    else
+      for (let index = 0; index < other.words.length; index++) this.words[index] = this.word(index) | other.word(index);
     return this;
   }
 
@@ -56,11 +66,16 @@ export class RankSet {
     return index < this.words.length ? (this.words[index] ?? 0) : 0;
   }
 
-  private map(change: (word: number, index: number) => number): RankSet {
-    const changed = new RankSet();
-    changed.words = this.words.map(change);
-    return changed;
+  private masked(other: RankSet, flip: number): RankSet {
+    const kept = this.clone();
+    const { words } = kept;
+    for (let index = 0; index < words.length; index++) words[index] = this.word(index) & (other.word(index) ^ flip);
+    return kept;
   }
+}
+
+function lowestBit(word: number): number {
+  return 31 - Math.clz32(word & -word);
 }
 
 export function rankSet(ranks: Iterable<number> = []): RankSet {

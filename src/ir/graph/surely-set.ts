@@ -8,7 +8,7 @@ type FieldSet = RankSet;
 interface Writing {
   everything: FieldSet;
   /** What a step has set when it leaves by an exit. */
-  setBy(vertex: Vertex, exit: Exit): FieldSet;
+  setBy: (vertex: Vertex, exit: Exit) => FieldSet;
 }
 
 /** Each join of parallel branches takes a sweep over them. Past this many edges, joins get the benefit of the doubt. */
@@ -77,7 +77,8 @@ function setAtJoin(
 }
 
 function carry({ from, exits }: Input, before: FieldSet, setBy: Writing['setBy']): FieldSet {
-  return (intersectionOf(exits.map((exit) => setBy(from, exit))) ?? rankSet()).addAll(before);
+  const set = exits.map((exit) => setBy(from, exit)).reduce((common, other) => common.and(other));
+  return set.isWithin(before) ? before : before.clone().addAll(set);
 }
 
 function meet({ node }: Vertex, carried: FieldSet[]): FieldSet {

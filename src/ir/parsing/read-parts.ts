@@ -11,8 +11,9 @@ export function exitOf(at: readonly PropertyKey[]): string {
 export function linksOf(part: Part, node: Place): Link[] {
   if (part.part !== 'targets') return [];
   const exit = exitOf(part.at);
-  if (typeof part.content === 'string') return [{ ...within(node, ...part.at), exit, to: part.content }];
-  return textsOf(part.content).map((to, index) => ({ ...within(node, ...part.at, index), exit, to }));
+  const { path, nodeId } = within(node, ...part.at);
+  if (typeof part.content === 'string') return [{ path, nodeId, exit, to: part.content }];
+  return textsOf(part.content).map((to, index) => ({ path: `${path}/${index}`, nodeId, exit, to }));
 }
 
 export function writesOf(part: Part, node: Place): Write[] {

@@ -1,0 +1,100 @@
+import { UserError } from '../base/errors.js';
+import { required } from '../base/required.js';
+import type { Ending } from '../compiler/host.js';
+import type { Run, Transaction, Wait } from '../db/database.js';
+import type { ChildRequest } from '../nodes/node-type.js';
+import type { EngineServices } from './services.js';
+import { startRun } from './start.js';
+import { type WaitAnswer, storeAnswer } from './waits.js';
+
+/** Starts the run that answers a wait. It is part of the parent's commit, so a step never has two or none. */
+export async function startChild(
+  services: EngineServices,
+  tx: Transaction,
+  parent: Run,
+  wait: Wait,
+  { key, version, input }: ChildRequest,
+): Promise<void> {
+  const { tenantId, workspaceId, startedBy } = parent;
+  const { children } = await services.programs.load(tx, parent.programId);
+  const { workflowId, versionId, programId } = required(
+    children.find((link) => link.key === key && link.version === version),
+  );
+  try {
+    await startRun(services, tx, {
+      tenantId,
+      workspaceId,
+      workflowId,
+      versionId,
+      programId,
+      startedBy,
+      input,
+      parentId: parent.id,
+      parentStep: wait.stepNumber,
+      parentWaitId: wait.id,
+      rootId: parent.rootId ?? parent.id,
+    });
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    const message = `The child workflow refused its input. ${error.message}`;
+    const hint = "Make `inputMapping` fit the child workflow's inputs.";
+    await storeAnswer(services, tx, wait, { error: { code: error.code, message, hint } });
+  }
+}
+
+/** Tells the step that waits for a run how the run ended. Without an ending, it was cancelled. */
+export async function answerParent(
+  services: EngineServices,
+  tx: Transaction,
+  { id, tenantId, parentId, parentWaitId }: Run,
+  ending: Ending | undefined,
+): Promise<void> {
+  if (parentId === null || parentWaitId === null) return;
+  await storeAnswer(services, tx, { id: parentWaitId, tenantId, runId: parentId }, answerOf(id, ending));
+}
+
+function answerOf(runId: string, ending: Ending | undefined): WaitAnswer {
+  if (!ending) {
+    const hint = 'Add an `errorNext` to go on without it.';
+    return { error: { code: 'CHILD_CANCELLED', message: 'Its child run was cancelled.', hint } };
+  }
+  if ('output' in ending) return { result: { output: ending.output, runId } };
+  const { code, message, hint } = ending.error;
+  return { error: { code, message: `Its child run failed. ${message}`, hint } };
+}
+
+/** Adds what finished children used to their parent and its steps. A wait closes once, so each is counted once. */
+export async function countChildren(tx: Transaction, waitIds: string[]): Promise<void> {
+  await tx.$executeRaw`
+    WITH child AS (
+      SELECT parent_id, parent_step, input_tokens, output_tokens, cost_usd FROM runs
+      WHERE parent_wait_id = ANY(${waitIds}::text[])
+        AND (input_tokens, output_tokens, cost_usd) IS DISTINCT FROM (0, 0, 0)
+    ), counted AS (
+      UPDATE steps SET
+        input_tokens = coalesce(steps.input_tokens, 0) + child.input_tokens,
+        output_tokens = coalesce(steps.output_tokens, 0) + child.output_tokens,
+        cost_usd = CASE WHEN steps.input_tokens IS NULL THEN 0 ELSE steps.cost_usd END + child.cost_usd
+      FROM child WHERE run_id = parent_id AND number = parent_step
+    )
+    UPDATE runs SET
+      input_tokens = runs.input_tokens + total.input_tokens,
+      output_tokens = runs.output_tokens + total.output_tokens,
+      cost_usd = runs.cost_usd + total.cost_usd
+    FROM (
+      SELECT parent_id AS id, sum(input_tokens) AS input_tokens, sum(output_tokens) AS output_tokens,
+        CASE WHEN count(cost_usd) = count(*) THEN sum(cost_usd) END AS cost_usd
+      FROM child GROUP BY parent_id
+    ) total WHERE runs.id = total.id`;
+}
+
+/** For each of these runs, its own id and those of the unfinished runs below it. */
+export async function unfinishedFamilies(tx: Transaction, runIds: string[]): Promise<{ top: string; id: string }[]> {
+  return tx.$queryRaw`
+    WITH RECURSIVE family (top, id) AS (
+      SELECT id, id FROM runs WHERE id = ANY(${runIds}::text[]) AND finished_at IS NULL
+      UNION ALL
+      SELECT top, runs.id FROM family JOIN runs ON runs.parent_id = family.id WHERE finished_at IS NULL
+    )
+    SELECT top, id FROM family`;
+}
