@@ -55,7 +55,7 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
     await db.close();
     throw error;
   }
-  const engine = createEngine({ db, queue, language, clock, log, portsFor: capabilities.portsFor });
+  const engine = createEngine({ db, queue, language, clock, log, portsFor: (id) => capabilities.portsFor(id) });
   const services = { db, engine, capabilities, language, limits, clock, log, operatorKey };
 
   let server: FastifyInstance | undefined;

@@ -15,17 +15,22 @@ function abilityOf(actor: Actor): WeftAbility {
 
 function buildAbility(actor: Actor): WeftAbility {
   const { can, build } = new AbilityBuilder<WeftAbility>(createPrismaAbility);
+  // The operator has no tenant, so its scope matches no row.
+  const tenantId = actor.tenantId ?? '';
   for (const { permissions, workspaceId } of actor.grants) {
-    if (actor.tenantId !== null) can('see', 'Workspace', workspaceId === null ? {} : { id: workspaceId });
-    const scope = workspaceId === null ? {} : { workspaceId };
+    if (tenantId) can('see', 'Workspace', workspaceId === null ? { tenantId } : { tenantId, id: workspaceId });
+    const scope = workspaceId === null ? { tenantId } : { tenantId, workspaceId };
     for (const permission of permissions) permissionRules[permission]({ can, scope, actorId: actor.id });
   }
   return build();
 }
 
-/** Whether the actor may do this to the row or, without one, to anything of the type. */
+/** Whether the actor may do this to a row of its tenant or, without a row, to anything of the type. */
 export function may<Type extends SubjectType>(actor: Actor, action: Action, type: Type, row?: Row<Type>): boolean {
-  return abilityOf(actor).can(action, row ? subject<SubjectType, object>(type, { ...row }) : type);
+  return abilityOf(actor).can(
+    action,
+    row ? subject<SubjectType, object>(type, { tenantId: actor.tenantId, ...row }) : type,
+  );
 }
 
 export function authorize<Type extends SubjectType>(actor: Actor, action: Action, type: Type, row?: Row<Type>): void {

@@ -16,8 +16,8 @@ export type WeftAbility = Ability<
 
 interface Granted {
   can: AbilityBuilder<WeftAbility>['can'];
-  /** Matches the rows that the grant covers. Row-level security has already confined them to the tenant. */
-  scope: { workspaceId?: string };
+  /** Matches the rows that the grant covers. Never empty: Prisma drops an empty condition from an `OR`. */
+  scope: { tenantId: string; workspaceId?: string };
   actorId: string;
 }
 

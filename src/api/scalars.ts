@@ -1,6 +1,5 @@
-import { GraphQLScalarType, Kind, type ValueNode, valueFromASTUntyped } from 'graphql';
+import { Kind, type ValueNode, valueFromASTUntyped } from 'graphql';
 import { type Json, own } from '../base/json.js';
-import type { Resolvers } from './generated/resolvers.js';
 
 /** graphql's own reading gives objects with no prototype, and undefined for a variable that was not sent. */
 function readLiteral(node: ValueNode, variables?: Readonly<Record<string, unknown>> | null): Json {
@@ -10,7 +9,7 @@ function readLiteral(node: ValueNode, variables?: Readonly<Record<string, unknow
   return Object.fromEntries(node.fields.map(({ name, value }) => [name.value, readLiteral(value, variables)]));
 }
 
-export const scalars: Resolvers = {
-  JSON: new GraphQLScalarType({ name: 'JSON', parseValue: (value) => value, parseLiteral: readLiteral }),
-  DateTime: new GraphQLScalarType({ name: 'DateTime', serialize: (date) => (date as Date).toISOString() }),
+export const scalars = {
+  JSON: { parseLiteral: readLiteral },
+  DateTime: { serialize: (date: Date) => date.toISOString() },
 };

@@ -31,8 +31,8 @@ export function runHandle(client, id: string) {
     throw new Error('The events ended before the run did');
   }
 
-  async function decide(approved: boolean, { nodeId = undefined, ...decision } = {}) {
-    const open = (await run.approvals()).filter((approval) => nodeId === undefined || approval.nodeId === nodeId);
+  async function decide(approved: boolean, { nodeId = null, ...decision } = {}) {
+    const open = (await run.approvals()).filter((approval) => nodeId === null || approval.nodeId === nodeId);
     if (open.length !== 1) throw new Error(`Expected one open approval, and found ${open.length}`);
     await client.mutate('approvalDecide', { approvalId: open[0].id, approved, ...decision });
   }

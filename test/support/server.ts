@@ -10,7 +10,7 @@ export type ServerOptions = Partial<WeftOptions> & { worker?: boolean };
 /** A Weft in this process, on a free loopback port and a database of its own. */
 export async function startServer(initial: ServerOptions = {}) {
   const database = initial.database ? undefined : await createTestDatabase();
-  const listening = Object.assign(new EventEmitter(), { topics: [] });
+  const listening = Object.assign(new EventEmitter().setMaxListeners(0), { topics: [] });
   let weft;
   let clockAheadMs = 0;
   let queries = 0;
@@ -23,7 +23,7 @@ export async function startServer(initial: ServerOptions = {}) {
       egressAllow: ['127.0.0.1'],
       clock: { now: () => new Date(Date.now() + clockAheadMs) },
       log: createLogger('debug', { write: record }),
-      onQuery: () => void queries++,
+      onQuery: () => queries++,
       ...options,
     });
     server.services = weft.services;
@@ -54,9 +54,11 @@ export async function startServer(initial: ServerOptions = {}) {
       await work();
       return queries - before;
     },
-    /** Until exactly `count` listeners have a topic that mentions this id. graphql-ws itself confirms nothing. */
+    /** How many listeners have a topic that mentions this id. */
+    listenersOf: (id: string) => listening.topics.filter((topic) => topic.includes(id)).length,
+    /** The only sign that a subscription has begun or ended: graphql-ws confirms neither. */
     async untilListeners(id: string, count: number) {
-      while (listening.topics.filter((topic) => topic.includes(id)).length !== count) await once(listening, 'change');
+      while (server.listenersOf(id) !== count) await once(listening, 'change');
     },
     /** Stops cleanly, and starts again on the same database. Clients and handles follow it to its new port. */
     async restart(options: ServerOptions = {}) {

@@ -14,11 +14,7 @@ import { startToolServer } from './tool-server.js';
  */
 export function testWith(options: ServerOptions) {
   return base.extend({
-    server: [
-      // oxlint-disable-next-line no-empty-pattern -- Vitest reads a fixture's needs from this pattern.
-      async ({}, use) => useAndClose(await startServer(options), use),
-      { scope: 'file' },
-    ],
+    server: [async ({}, use) => useAndClose(await startServer(options), use), { scope: 'file' }],
     weft: async ({ server }, use) => useAndClose(await createTenant(server), use),
     stranger: async ({ server }, use) => useAndClose(await createTenant(server), use),
     model: async ({ weft }, use) => {
@@ -26,7 +22,6 @@ export function testWith(options: ServerOptions) {
       await weft.registerModel(model.model('default'));
       await useAndClose(model, use);
     },
-    // oxlint-disable-next-line no-empty-pattern -- As above.
     tools: async ({}, use) => useAndClose(await startToolServer(), use),
     launch: async ({ onTestFinished }, use) => {
       await use(async (own: ServerOptions = {}) => {

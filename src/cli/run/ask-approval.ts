@@ -1,6 +1,6 @@
 import { UserError } from '../../base/errors.js';
 import type { Json } from '../../base/json.js';
-import { loadPendingApprovals, readRequest } from '../../features/approvals/approvals.js';
+import { loadPendingApprovals, loadRequest } from '../../features/approvals/approvals.js';
 import { decideApproval } from '../../features/approvals/decide.js';
 import type { RequestContext } from '../../features/context.js';
 import { print } from '../terminal.js';
@@ -12,7 +12,7 @@ type Ask = (question: string) => Promise<string>;
 export async function askApproval(ctx: RequestContext, runId: string, prompt: Prompt): Promise<void> {
   const [approval] = await loadPendingApprovals(ctx, runId);
   if (!approval) return;
-  const { title, instructions, context, form } = await readRequest(ctx, approval);
+  const { title, instructions, context, form } = await loadRequest(ctx, approval);
   print(process.stderr, '', title, ...(instructions ? [instructions] : []), JSON.stringify(context, null, 2));
 
   const ask: Ask = async (question) => (await prompt.ask(question)) ?? unanswered(approval.nodeId);
