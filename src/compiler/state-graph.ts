@@ -11,6 +11,14 @@ const YIELD_EVERY_MS = 10;
 /** Pure steps share a task, and so a commit. This bounds how late the trace shows them and a cancel is noticed. */
 const LONGEST_TASK_MS = 100;
 const OPEN = 'open';
+/** With one of these set, LangGraph reports every tenant's runs to LangSmith, and no option turns that off. */
+const TRACING_SWITCHES = [
+  'LANGSMITH_TRACING',
+  'LANGSMITH_TRACING_V2',
+  'LANGCHAIN_TRACING',
+  'LANGCHAIN_TRACING_V2',
+  'LANGCHAIN_VERBOSE',
+];
 
 const State = Annotation.Root({ run: Annotation<RunState> });
 const Context = Annotation.Root({ host: Annotation<Host> });
@@ -47,6 +55,7 @@ export async function invokeGraph(
   program: Program,
   options: { runId: string; host: Host; saver: BaseCheckpointSaver; resume: boolean },
 ): Promise<void> {
+  for (const name of TRACING_SWITCHES) delete process.env[name];
   const graph = graphs.get(program) ?? compileGraph(program);
   graphs.set(program, graph);
   // The graph is shared by every run of its version, and the saver belongs to this one.
