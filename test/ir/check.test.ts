@@ -148,13 +148,14 @@ test.each([
       const { runs, before } = tryEveryRun(graph);
       const analysed = flowOf(parseDocument(irOf(graph), language).outline);
       const { concurrent } = concurrencyOf(analysed);
-      for (const one of analysed.vertices.slice(1)) {
-        for (const other of analysed.vertices.slice(one.rank + 1)) {
+      const pairs = analysed.vertices.slice(1).flatMap((one) =>
+        analysed.vertices.slice(one.rank + 1).map((other) => {
           const [a, b] = [Number(one.node.id), Number(other.node.id)];
           const really = !before[b].has(a) && runs.some((run) => run.has(a) && run.has(b));
-          if (really || !joins.includes('all')) expect(concurrent(one).has(other.rank)).toBe(really);
-        }
-      }
+          return { a, b, really, said: concurrent(one).has(other.rank) };
+        }),
+      );
+      expect(pairs.filter(({ really, said }) => said !== really && (really || !joins.includes('all')))).toEqual([]);
     }),
     { seed, numRuns: 400 },
   );

@@ -24,7 +24,7 @@ test.each(examples)('the example of $code gives that alone', ({ code, text, yaml
 });
 
 test('every code that the checks give has an example', () => {
-  const files = readdirSync('src/ir', { recursive: true }).filter((name) => name.endsWith('.ts'));
+  const files = readdirSync('src/ir', { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.ts'));
   const source = files.map((name) => readFileSync(`src/ir/${name}`, 'utf8')).join('\n');
   const codes = new Set([...source.matchAll(/findings\.(?:error|warn)\(\s*'(\w+)'/g)].map(([, code]) => code));
 

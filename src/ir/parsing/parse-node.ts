@@ -5,7 +5,6 @@ import { type Place, didYouMean, quote, within } from '../findings.js';
 import { nameSchema } from '../names.js';
 import type { NodeSpec } from '../node-spec.js';
 import { parseShape, reportShape } from '../shape.js';
-import type { NodeKeys } from '../workflow.js';
 import { findParts } from './find-parts.js';
 import { type OutlineNode, type Parsing, doubt } from './outline.js';
 import { exitOf, linksOf, sourcesOf, stateReadsOf, writesOf } from './read-parts.js';
@@ -51,7 +50,7 @@ export function parseNode(
     ...place,
     id,
     spec,
-    config: { ...(config.data as object | undefined), ...(shared.data ?? written), id } as NodeKeys,
+    config: { ...(config.data as object | undefined), ...(shared.data ?? written), id },
     intact: issues.length === 0 && spec !== unknownSpec,
     exits: new Map(parts.filter(({ part }) => part === 'targets').map(({ at }) => [exitOf(at), []])),
     reads: reads.every((field) => field !== null) ? new Set(reads) : 'all',
