@@ -10,7 +10,7 @@ import { type OutlineNode, type Parsing, doubt } from './outline.js';
 import { exitOf, linksOf, sourcesOf, stateReadsOf, writesOf } from './read-parts.js';
 
 /** Stands in for a type that is not known, so that the keys which any node may have are still read. */
-export const unknownSpec: NodeSpec = { type: '', description: '', config: z.looseObject({}), result: {} };
+const unknownSpec: NodeSpec = { type: '', description: '', config: z.looseObject({}), result: {} };
 
 /** Reads what it can of a node, apart from its body. A node without an id of its own has no place in a graph. */
 export function parseNode(
