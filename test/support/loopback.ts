@@ -37,7 +37,7 @@ export async function startLoopback(answer: (call: Call, response: ServerRespons
         const call = {
           method: request.method!,
           url,
-          path: url.split('?')[0]!,
+          path: url.split('?')[0],
           query: Object.fromEntries(new URL(url, 'http://loopback').searchParams),
           headers: request.headers,
           text: body,
@@ -58,9 +58,9 @@ export async function startLoopback(answer: (call: Call, response: ServerRespons
     /** Resolves with the nth matching call, counted from 1, whether it has come already or is yet to. */
     async untilCall(nth: number, matches: (call: Call) => boolean = () => true) {
       while (calls.filter(matches).length < nth) await once(arrivals, 'call');
-      return calls.filter(matches)[nth - 1]!;
+      return calls.filter(matches)[nth - 1];
     },
-    async close() {
+    async close(this: void) {
       const closed = once(server.close(), 'close');
       server.closeAllConnections();
       await closed;

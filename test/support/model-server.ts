@@ -56,8 +56,6 @@ export async function startModelServer(...initial: Script[]) {
   };
 }
 
-export type ModelServer = Awaited<ReturnType<typeof startModelServer>>;
-
 async function stream(request: Call, response: ServerResponse, reply: ScriptedReply) {
   const { text = [], usage = { input: 10, output: 5 }, finishReason = 'stop' } = reply;
 
@@ -76,7 +74,8 @@ async function stream(request: Call, response: ServerResponse, reply: ScriptedRe
   await sendDelta({ role: 'assistant', content: '' });
   if (reply.reasoning) await sendDelta({ content: null, reasoning_content: reply.reasoning });
   for (const content of [text].flat()) await (typeof content === 'string' ? sendDelta({ content }) : content);
-  if (reply.cut) return void (reply.cut === 'end' ? response.end() : response.destroy());
+  if (reply.cut === 'end') return void response.end();
+  if (reply.cut === 'reset') return void response.destroy();
 
   await sendDelta({}, finishReason);
   if (usage && request.body.stream_options?.include_usage) {

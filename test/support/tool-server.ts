@@ -54,8 +54,6 @@ export async function startToolServer(initial: Record<string, Route> = {}) {
   };
 }
 
-export type ToolServer = Awaited<ReturnType<typeof startToolServer>>;
-
 function matches(pattern: string, call: Call) {
   const [path = '', method = call.method] = pattern.split(' ').toReversed();
   const wanted = path.split('/');

@@ -1,6 +1,5 @@
 import { StepError } from '../../base/errors.js';
 import type { Endpoint } from './endpoint.js';
-import { EgressDenied } from './resolve-host.js';
 
 const EXCERPT_LENGTH = 500;
 
@@ -27,20 +26,21 @@ export function excerpt({ scrubber }: Endpoint, text: string): string {
 }
 
 /** Only the code of a network error is shown: its message may hold an address or a piece of the reply. */
-export function connectionFailure({ subject, origin }: Endpoint, error: unknown): StepError {
+export function connectionFailure({ subject }: Endpoint, error: unknown): StepError {
   if (error instanceof StepError) return error;
-  if (error instanceof EgressDenied) {
-    const named = new URL(origin).hostname.replace(/^\[|\]$/g, '') === error.host;
-    const problem = named ? `is at ${error.host}, which` : 'redirected the call to a host that';
-    return new StepError('EGRESS_DENIED', `${subject} ${problem} is not a public address.`, {
-      hint: 'Use a public address, or ask the operator to list this one in WEFT_EGRESS_ALLOW.',
-    });
-  }
   const code = error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
   const cause = causes.get(code ?? '') ?? 'the exchange with its server broke down';
   return new StepError('CONNECTION_FAILED', `${subject} failed: ${cause}${code ? ` (${code})` : ''}.`, {
     hint: 'Check that its server is running and that its address is right.',
     retryable: true,
+  });
+}
+
+/** The host of a redirect is not named: the server chose it, and could spell a secret in it. */
+export function egressFailure({ subject, origin }: Endpoint, redirected: boolean): StepError {
+  const problem = redirected ? 'redirected the call to a host that' : `is at ${new URL(origin).hostname}, which`;
+  return new StepError('EGRESS_DENIED', `${subject} ${problem} is not a public address.`, {
+    hint: 'Use a public address, or ask the operator to list this one in WEFT_EGRESS_ALLOW.',
   });
 }
 

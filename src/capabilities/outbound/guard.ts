@@ -13,7 +13,7 @@ export interface Guard {
   close(): Promise<void>;
 }
 
-export interface Caller {
+interface Caller {
   tenantId: string;
   /** The origin that a global capability names: the operator chose it. */
   trustedOrigin?: string;

@@ -5,8 +5,9 @@ import type { Dispatcher } from 'undici';
 import { StepError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { Endpoint } from './endpoint.js';
-import { connectionFailure, statusFailure } from './failures.js';
+import { connectionFailure, egressFailure, statusFailure } from './failures.js';
 import type { Guard } from './guard.js';
+import { EgressDenied } from './resolve-host.js';
 
 export interface OutboundRequest {
   method: string;
@@ -16,7 +17,7 @@ export interface OutboundRequest {
   signal: AbortSignal;
 }
 
-export interface OutboundReply {
+interface OutboundReply {
   contentType: string;
   /** Decompressed. Read it to its end or break off, so that the connection is freed. */
   body: AsyncIterable<Buffer>;
@@ -41,14 +42,19 @@ export function createSend(guard: Guard, tenantId: string, limits: Limits): Send
 
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       if (url.origin !== endpoint.origin) secretHeaders = {};
-      const response = await guard.dispatcherFor(caller, url).request({
-        origin: url.origin,
-        path: url.pathname + url.search,
-        method,
-        headers: { 'user-agent': 'weft', ...request.headers, ...secretHeaders },
-        body,
-        signal: request.signal,
-      });
+      const response = await guard
+        .dispatcherFor(caller, url)
+        .request({
+          origin: url.origin,
+          path: url.pathname + url.search,
+          method,
+          headers: { 'user-agent': 'weft', ...request.headers, ...secretHeaders },
+          body,
+          signal: request.signal,
+        })
+        .catch((error: unknown) => {
+          throw error instanceof EgressDenied ? egressFailure(endpoint, redirects > 0) : error;
+        });
       const location = headerOf(response, 'location');
       if (!REDIRECT_STATUSES.has(response.statusCode) || location === undefined) return response;
 
@@ -93,6 +99,7 @@ export function createSend(guard: Guard, tenantId: string, limits: Limits): Send
 }
 
 function decompress(response: Dispatcher.ResponseData): Readable {
+  if (response.statusCode === 204 || headerOf(response, 'content-length') === '0') return response.body;
   const decompressor = decompressors.get(headerOf(response, 'content-encoding')?.toLowerCase() ?? '');
   // An error reaches the reader through the last stream.
   return decompressor ? pipeline(response.body, decompressor(), () => {}) : response.body;

@@ -22,7 +22,7 @@ export interface Registry {
 }
 
 /** Gives the tenant's own capability of that name, or else the global one. */
-export type Find = <Opened>(kind: Kind<unknown, unknown, Opened>, name: string) => Promise<Opened>;
+type Find = <Opened>(kind: Kind<unknown, unknown, Opened>, name: string) => Promise<Opened>;
 
 export function createRegistry({ db, vault, log }: { db: Database; vault: Vault; log: Logger }): Registry {
   const cache = new LRUCache<string, { row: Capability; opened: unknown }>({ max: 2000 });

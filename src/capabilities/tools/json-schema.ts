@@ -6,7 +6,7 @@ import { RE2JS } from 're2js';
 import { messageOf } from '../../base/errors.js';
 import { type Json, isJsonObject } from '../../base/json.js';
 
-export interface Mismatch {
+interface Mismatch {
   /** A JSON Pointer into the value. */
   pointer: string;
   /** Such as `/total must be number`. */
@@ -43,7 +43,7 @@ export function compileSchema(source: Json): Validate {
     ({ uri }) => $schema === undefined || (typeof $schema === 'string' && uri.test($schema)),
   );
   if (!candidates[0]) throw new Error('$schema must name draft 7 or draft 2020-12');
-  const draft = candidates.find(({ meta }) => meta.validateSchema(schema));
+  const draft = candidates.find(({ meta }) => meta.validateSchema(schema) === true);
   if (!draft) throw new Error(describe(candidates[0].meta.errors?.[0]).message);
 
   // An instance remembers each `$id` that it has seen, so tenants cannot share one.
@@ -65,7 +65,9 @@ function describe(error: ErrorObject | undefined): Mismatch {
   const { additionalProperty, unevaluatedProperty, allowedValues }: Record<string, unknown> = error?.params ?? {};
   const detail = additionalProperty ?? unevaluatedProperty ?? allowedValues;
   const suffix = detail === undefined ? '' : ` (${JSON.stringify(detail)})`;
-  return { pointer, message: `${pointer || 'it'} ${error?.message}${suffix}` };
+  // Keys are shown as they are: a secret in the escapes of a pointer would not be recognised.
+  const place = pointer.replaceAll('~1', '/').replaceAll('~0', '~');
+  return { pointer, message: `${place || 'it'} ${error?.message}${suffix}` };
 }
 
 const scope = createContext();
