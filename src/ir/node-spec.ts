@@ -1,7 +1,8 @@
 import type { z } from 'zod';
+import type { Json } from '../base/json.js';
 import type { Limits } from '../base/limits.js';
 import type { Diagnostic } from './diagnostic.js';
-import type { Fields } from './field.js';
+import type { Field, Fields } from './field.js';
 import type { Reducer } from './reducers.js';
 
 /**
@@ -22,10 +23,13 @@ export interface NodeSpec<Config = unknown> {
   result?: Fields | ((config: Config) => Fields);
   /** Its share of the output, if it gives one: named keys or the state's, and whether it ends the run with that alone. */
   output?(config: Config): { keys: string[] | 'state'; alone: boolean } | undefined;
-  /** For a type with a `body`: the fields that each pass is given, and whether passes can run at the same time. */
-  passes?(config: Config): { fields: Fields; concurrent: boolean };
+  /**
+   * For a type with a `body`: the fields that each pass is given, and whether passes can run at the same time. `typeOf`
+   * says what the state's declarations promise of a value.
+   */
+  passes?(config: Config, typeOf: (value: Json) => Field): { fields: Fields; concurrent: boolean };
   /** Problems that only this type can see. Each `path` is relative to the node. */
-  check?(config: Config): NodeProblem[];
+  check?(config: Config, place: { inBody: boolean }): NodeProblem[];
 }
 
 export type NodeProblem = Omit<Diagnostic, 'nodeId'>;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { StepError } from '../base/errors.js';
 import { mapping, template } from '../ir/parts.js';
 import { defineNodeType } from './node-type.js';
+import { invalid } from './one-of.js';
 
 export const endNode = defineNodeType({
   type: 'end',
@@ -15,6 +16,11 @@ export const endNode = defineNodeType({
   flow: 'end',
   output: ({ output, terminate = false, failWith }) =>
     failWith === undefined ? { keys: output ? Object.keys(output) : 'state', alone: terminate } : undefined,
+  check(config, { inBody }) {
+    if (!config.break || inBody) return [];
+    const hint = 'Remove `break`. To end the whole run at once, use `terminate`.';
+    return [invalid('/break', 'The node is in the body of no loop, so there is nothing to break out of.', hint)];
+  },
   effect: 'none',
   conclude({ config, resolve }) {
     if (config.failWith !== undefined) {

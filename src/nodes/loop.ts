@@ -26,8 +26,11 @@ export const loopNode = defineNodeType({
     body: body(),
   }),
   result: { results: { type: 'array' }, count: { type: 'integer' } },
-  passes: ({ over, itemAs, indexAs, concurrency }) => ({
-    fields: { [itemAs]: { type: over === undefined ? 'integer' : 'any' }, [indexAs]: { type: 'integer' } },
+  passes: ({ over, itemAs, indexAs, concurrency }, typeOf) => ({
+    fields: {
+      [itemAs]: over === undefined ? { type: 'integer' } : (typeOf(over).items ?? { type: 'any' }),
+      [indexAs]: { type: 'integer' },
+    },
     concurrent: concurrency > 1,
   }),
   check(config) {

@@ -26,7 +26,7 @@ const sample = flow(
     either('c', 'd', 'done', { join: 'all' }),
     {
       id: 'd',
-      type: 'each',
+      type: 'loop',
       over: '$.x',
       next: 'done',
       body: { nodes: [start('e', 's'), set('e', { n: { $expr: '$.index' } }, [])] },
@@ -59,7 +59,7 @@ test('any JSON, anywhere in a workflow, gives diagnostics and never a crash', ()
     'c',
     'start',
     'end',
-    'each',
+    'loop',
     'first',
     '__proto__',
     'sys',

@@ -69,7 +69,11 @@ describe('a parsed workflow', () => {
       stateSchema: { own: { type: 'string' } },
       nodes: [start('work', 'pass'), set('work', { own: 'a', local: 1, shared: 1, declared: 1 }, [])],
     };
-    const nodes = [start('loop'), { id: 'loop', type: 'each', body, next: 'after' }, set('after', { shared: 2 }, [])];
+    const nodes = [
+      start('loop'),
+      { id: 'loop', type: 'loop', times: 2, body, next: 'after' },
+      set('after', { shared: 2 }, []),
+    ];
     const workflow = parse(flow(nodes, { declared: { type: 'number' }, own: { type: 'string' } }));
 
     expect([...workflow.graph.fields.keys()]).toEqual(['flag', 'declared', 'own', 'shared']);
@@ -233,7 +237,7 @@ test('an unknown key suggests the nearest one, at any depth', () => {
 const nest = (depth) => ({
   nodes: [
     start(depth ? `loop${depth}` : [], `start${depth}`),
-    ...(depth ? [{ id: `loop${depth}`, type: 'each', next: [], body: nest(depth - 1) }] : []),
+    ...(depth ? [{ id: `loop${depth}`, type: 'loop', times: 2, next: [], body: nest(depth - 1) }] : []),
   ],
 });
 

@@ -1,28 +1,12 @@
 import { z } from 'zod';
 import { defaultLimits } from '../../src/base/limits.js';
 import { checkWorkflow } from '../../src/ir/check.js';
-import { body, predicate, targets, value } from '../../src/ir/parts.js';
+import { targets } from '../../src/ir/parts.js';
 import { createLanguage } from '../../src/nodes/language.js';
 import { defineNodeType } from '../../src/nodes/node-type.js';
 
-/** Types from outside the project, which the checks know only by their marks. */
+/** A type from outside the project, which the checks know only by its marks. */
 const nodeTypes = [
-  defineNodeType({
-    type: 'each',
-    description: 'Runs its body for each item.',
-    config: z.strictObject({
-      over: value({ fits: { type: 'array' } }).optional(),
-      while: predicate().optional(),
-      concurrency: z.int().default(1),
-      body: body(),
-    }),
-    result: { results: { type: 'array' } },
-    passes: ({ concurrency }) => ({
-      fields: { item: { type: 'any' }, index: { type: 'integer' } },
-      concurrent: concurrency > 1,
-    }),
-    effect: 'none',
-  }),
   defineNodeType({
     type: 'ask',
     description: 'Waits for an answer that may not come.',

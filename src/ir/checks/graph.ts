@@ -35,9 +35,9 @@ export function checkGraph(
   checkPaths(outline, parsing);
 
   for (const node of outline.nodes) {
-    checkNode(node, state, parsing, options);
+    checkNode(node, { state, inBody: outer !== undefined }, parsing, options);
     if (!node.body) continue;
-    const passes = node.intact ? node.spec.passes?.(node.config) : undefined;
+    const { passes } = node;
     const accesses = checkGraph(node.body, parsing, options, {
       given: Object.keys(passes?.fields ?? {}),
       outer: visible,

@@ -1,3 +1,4 @@
+import { StepError } from '../../base/errors.js';
 import { own } from '../../base/json.js';
 import type { Field, Fields } from '../field.js';
 import { within } from '../findings.js';
@@ -12,7 +13,12 @@ import { type Names, checkNames, resultOf, rootFields } from './names.js';
 import { type CheckOptions, checkReferences } from './references.js';
 
 /** All that can be said of a node without knowing what runs before it. */
-export function checkNode(node: OutlineNode, state: Fields, parsing: Parsing, options: CheckOptions): void {
+export function checkNode(
+  node: OutlineNode,
+  { state, inBody }: { state: Fields; inBody: boolean },
+  parsing: Parsing,
+  options: CheckOptions,
+): void {
   const { findings, language } = parsing;
   const signature = checkReferences(node, options, parsing);
   const result = resultOf(node);
@@ -29,7 +35,7 @@ export function checkNode(node: OutlineNode, state: Fields, parsing: Parsing, op
   if (soundTests) checkCoverage(node, state, parsing);
 
   for (const part of node.parts) if (part.part === 'form') checkForm(part, node, findings);
-  for (const problem of (node.intact && node.spec.check?.(node.config)) || []) {
+  for (const problem of (node.intact && node.spec.check?.(node.config, { inBody })) || []) {
     findings.add({ ...problem, nodeId: node.id, path: node.path + problem.path });
   }
 }
@@ -51,9 +57,21 @@ function typeProblems(source: Source, names: Names, inputs: Fields, { limits, re
       const field = own(names.state, name);
       const reducer = reducers.get(field?.reducer ?? '');
       if (!field || !reducer?.updateField) return against(field);
-      // What a reducer takes may depend on whether it is given a list, which only a run can tell.
-      const asItem = against({ ...reducer.updateField(field, null), required: false });
-      return asItem.length > 0 && against(reducer.updateField(field, [])).length > 0 ? asItem : [];
+      try {
+        // What a reducer takes may depend on whether it is given a list, which only a run can tell.
+        const asItem = against({ ...reducer.updateField(field, null), required: false });
+        return asItem.length > 0 && against(reducer.updateField(field, [])).length > 0 ? asItem : [];
+      } catch (error) {
+        if (!(error instanceof StepError)) throw error;
+        return [
+          {
+            code: 'TYPE_MISMATCH',
+            at: [],
+            message: error.message,
+            hint: 'Show this to the developer who provides the reducer.',
+          },
+        ];
+      }
     }
     default:
       return [];

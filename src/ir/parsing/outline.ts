@@ -1,4 +1,5 @@
 import type { Json } from '../../base/json.js';
+import type { Fields } from '../field.js';
 import type { Findings, Place } from '../findings.js';
 import type { Language } from '../node-spec.js';
 import type { Mark } from '../parts.js';
@@ -24,6 +25,8 @@ export interface OutlineNode extends GraphNode, Place {
   sources: Source[];
   writes: Write[];
   body?: Outline;
+  /** What its type says of the passes of its body. */
+  passes?: { fields: Fields; concurrent: boolean };
 }
 
 /** A marked key of a node, with what is written there. */

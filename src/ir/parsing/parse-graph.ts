@@ -2,6 +2,7 @@ import { type Json, isJsonObject } from '../../base/json.js';
 import { stateFieldSchema } from '../field-schema.js';
 import type { Field, Fields } from '../field.js';
 import { type Place, didYouMean, quote, within } from '../findings.js';
+import { declaredTypeOf } from '../values/typing.js';
 import { linkNodes } from './link-nodes.js';
 import { type Outline, type OutlineNode, type Parsing, allNodes, doubt } from './outline.js';
 import { parseNode } from './parse-node.js';
@@ -10,10 +11,10 @@ import { parseNode } from './parse-node.js';
 interface Surroundings {
   depth: number;
   passFields: Fields;
-  hasField(name: string): boolean;
+  outer: ReadonlyMap<string, Field>;
 }
 
-const NONE: Surroundings = { depth: 0, passFields: {}, hasField: () => false };
+const NONE: Surroundings = { depth: 0, passFields: {}, outer: new Map() };
 
 /** Reads what it can of a graph. The schema of the document or of the node around it reports its own keys. */
 export function parseGraph(written: Json, place: Place, parsing: Parsing, around = NONE): Outline {
@@ -25,12 +26,13 @@ export function parseGraph(written: Json, place: Place, parsing: Parsing, around
   );
 
   const fields = new Map([...Object.entries(around.passFields), ...declared]);
-  const hasField = (name: string) => fields.has(name) || around.hasField(name);
+  const hasField = (name: string) => fields.has(name) || around.outer.has(name);
   for (const { field, resets } of nodes.flatMap((node) => node.writes)) {
     if (!resets && !hasField(field)) fields.set(field, { type: 'any' });
   }
 
-  for (const node of nodes) parseBody(node, parsing, { depth: around.depth + 1, hasField });
+  const outer = new Map([...around.outer, ...fields]);
+  for (const node of nodes) parseBody(node, parsing, { depth: around.depth + 1, outer });
   linkNodes(nodes, edges, place, parsing);
   return { path: place.path, fields, nodes, declared: new Set(declared.keys()) };
 }
@@ -47,8 +49,9 @@ function parseBody(node: OutlineNode, parsing: Parsing, around: Omit<Surrounding
     return;
   }
 
-  const passFields = node.intact ? node.spec.passes?.(node.config).fields : undefined;
-  node.body = parseGraph(part.content, place, parsing, { ...around, passFields: passFields ?? {} });
+  const typeOf = (value: Json) => declaredTypeOf(value, Object.fromEntries(around.outer), parsing.language.limits);
+  if (node.intact) node.passes = node.spec.passes?.(node.config, typeOf);
+  node.body = parseGraph(part.content, place, parsing, { ...around, passFields: node.passes?.fields ?? {} });
   // Only a sound config can say what a pass is given, so without one any name that the body reads may be right.
   if (!node.intact) for (const { reads } of allNodes(node.body)) if (reads !== 'all') doubt([...reads], parsing.doubts);
 }

@@ -75,6 +75,17 @@ export function checkPredicate(source: string, root: Fields, limits: Limits): Va
   return problems;
 }
 
+/** The field that a value names, if it is a path to a declared one, and otherwise `any`. */
+export function declaredTypeOf(source: Json, root: Fields, limits: Limits): Field {
+  let type: Field = { type: 'any' };
+  unlessInvalid(() => {
+    const form = formOf(source);
+    if (form.kind !== 'path') return;
+    type = inferType({ kind: 'path', path: parsePath(form.source, limits) }, typingAt([], root, []));
+  });
+  return type;
+}
+
 function typingAt(at: PropertyKey[], root: Fields, problems: ValueProblem[]): Typing {
   return {
     root: { type: 'any', properties: root },

@@ -169,7 +169,8 @@ const loop = (values, keys = {}, rest = []) => [
   start('loop'),
   {
     id: 'loop',
-    type: 'each',
+    type: 'loop',
+    over: [1, 2],
     next: rest[0]?.id ?? [],
     body: { nodes: [start('work', 'pass'), set('work', values, [])] },
     ...keys,
@@ -201,6 +202,21 @@ test.each([
   ['shares ids with the document', loop({}, {}, [end('work')]), [`NODE_ID_DUPLICATE ${inBody}/id`]],
 ])('a body %s', (_, nodes, expected) => {
   expect(found(flow(nodes, fields))).toEqual(expected);
+});
+
+test('`break` belongs in the body of a loop', () => {
+  const nodes = [start('stop', 'pass'), end('stop', { break: true })];
+
+  expect(found(flow(nodes))).toEqual(['IR_INVALID /nodes/1/break']);
+  expect(found(flow(loop({}, { body: { nodes } })))).toEqual([]);
+});
+
+test("a loop's item has the type that its list declares", () => {
+  const lines = { type: 'array', items: { type: 'object', properties: { size: { type: 'string', enum: ['big'] } } } };
+  const testing = (size) => flow(loop({ x: { $expr: `$.item.size == '${size}'` } }, { over: '$.lines' }), { lines });
+
+  expect(found(testing('big'))).toEqual([]);
+  expect(found(testing('bgi'))).toEqual([`TYPE_MISMATCH ${inBody}/set/x/$expr`]);
 });
 
 const lookup = {
