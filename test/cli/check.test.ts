@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { runWeft } from '../support/process.js';
 import { createScratch } from '../support/scratch.js';
 
@@ -14,7 +15,7 @@ nodes:
 
 const check = (files, args, env = {}) => runWeft(['check', ...args], { cwd: createScratch(files), env });
 
-test.each(['examples/order-refund.json', 'examples/discount-request.json'])('%s has no errors', async (file) => {
+test.each(['examples/order-refund.json', 'examples/expense-approval.json'])('%s has no errors', async (file) => {
   const { code, stdout } = await runWeft(['check', file, '--capabilities', 'examples/capabilities.json']);
 
   expect({ code, stdout }).toEqual({ code: 0, stdout: `${file}: no problems\n` });
@@ -70,4 +71,31 @@ test.each([
   const files = { 'greet.yaml': misspelt, 'broken.json': '{\n"id": }}', 'tools.json': { tools: [{ name: 'x' }] } };
 
   expect(await check(files, args, env)).toEqual({ code: 1, stdout: '', stderr: expect.stringMatching(message) });
+});
+
+const inBodies = {
+  'loops.yaml': `id: loops
+name: Loops
+nodes:
+  - { id: start, type: start, next: outer }
+  - id: outer
+    type: loop
+    times: 2
+    body:
+      nodes:
+        - id: inner
+          type: loop
+          times: 2
+          body:
+            nodes:
+              - { id: first, type: start, next: nowhere }
+`,
+};
+inBodies['loops.json'] = JSON.stringify(parse(inBodies['loops.yaml']), null, 2);
+
+test.each(Object.entries(inBodies))('a mistake in nested loop bodies is placed in %s', async (file, text) => {
+  const { stdout } = await check({ [file]: text }, [file]);
+
+  const [, line, column] = /:(\d+):(\d+): error EDGE_TARGET_UNKNOWN/.exec(stdout);
+  expect(text.split('\n')[line - 1].slice(column - 1)).toMatch(/^"?next"?: "?nowhere/);
 });

@@ -14,7 +14,7 @@ async function startDemo(deployment, env = {}) {
   const [, key, shopUrl] = await server.printed(/Admin key +(\S+)[^]*Shop +(\S+)\/refunds/);
   const client = createClient(deployment, key);
   onTestFinished(client.close);
-  const [discount, refund] = curlCommandsIn(server.output.stdout);
+  const [, refund] = curlCommandsIn(server.output.stdout);
 
   async function liveVersions() {
     const { workspaces } = await client.query(
@@ -24,7 +24,7 @@ async function startDemo(deployment, env = {}) {
     return workflows.map(({ key: name, liveVersion }) => [name, liveVersion?.version]);
   }
   const refunds = async () => (await fetch(`${shopUrl}/refunds`)).json();
-  return { server, key, shopUrl, discount, refund, liveVersions, refunds, run: ({ id }) => runHandle(client, id) };
+  return { server, key, shopUrl, refund, liveVersions, refunds, run: ({ id }) => runHandle(client, id) };
 }
 
 test('without a model the refund is a mocked draft, and a waiting one finishes after a restart', async () => {
@@ -32,7 +32,7 @@ test('without a model the refund is a mocked draft, and a waiting one finishes a
   const first = await startDemo(deployment);
   const versions = [
     ['wf_order_refund', undefined],
-    ['discount_request', '1.0.0'],
+    ['expense_approval', '1.0.0'],
   ];
   expect(await first.liveVersions()).toEqual(versions);
   expect(statSync(join(deployment.env.WEFT_DATA_DIR, 'demo.key')).mode & 0o777).toBe(0o600);

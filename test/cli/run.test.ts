@@ -8,7 +8,7 @@ import { createScratch } from '../support/scratch.js';
 import { reply, startToolServer } from '../support/tool-server.js';
 
 const refund = join(root, 'examples/order-refund.json');
-const discount = join(root, 'examples/discount-request.json');
+const expense = join(root, 'examples/expense-approval.json');
 
 test('a run reaches the private addresses in its capabilities file, and leaves nothing behind', async () => {
   const model = await startModelServer('high');
@@ -65,18 +65,18 @@ test('approvals are asked in turn, and an answer that does not fit is asked for 
 });
 
 test('an approval that nobody can answer fails the command, and never passes', async () => {
-  const result = await runWeft(['run', discount, '--input', '{"price":80,"percent":50}']);
+  const result = await runWeft(['run', expense, '--input', '{"items":[{"amount":80}]}']);
 
   expect(result).toEqual({
     code: 1,
     stdout: '',
-    stderr: expect.stringMatching(/^weft: Step "review" waits for an approval, but standard input has ended.*\n$/m),
+    stderr: expect.stringMatching(/^weft: Step "correct" waits for an approval, but standard input has ended.*\n$/m),
   });
 });
 
 test.each([
-  ['input that is not JSON', [discount, '--input', '{price}'], /^weft: --input is not JSON/],
-  ['an unknown input key', [discount, '--input', '{"price":1,"percent":50,"autoLimit":99}'], /^weft: .*autoLimit/],
+  ['input that is not JSON', [expense, '--input', '{items}'], /^weft: --input is not JSON/],
+  ['an unknown input key', [expense, '--input', '{"items":[],"autoLimit":999}'], /^weft: .*autoLimit/],
   ['a tool that is neither registered nor mocked', [refund], /order-refund\.json:\d+:\d+: error CAPABILITY_UNKNOWN/],
 ])('%s is refused', async (_, args, message) => {
   expect(await runWeft(['run', ...args])).toEqual({ code: 1, stdout: '', stderr: expect.stringMatching(message) });

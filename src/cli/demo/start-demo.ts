@@ -61,13 +61,13 @@ async function connect(ctx: RequestContext, shopUrl: string, model?: DemoModel):
 }
 
 async function holdExamples(ctx: RequestContext, workspaceId: string, hasModel: boolean): Promise<Demo['examples']> {
-  const discount = await holdWorkflow(ctx, workspaceId, 'discount-request.json', { publish: true });
+  const expense = await holdWorkflow(ctx, workspaceId, 'expense-approval.json', { publish: true });
   const refund = await holdWorkflow(ctx, workspaceId, 'order-refund.json', { publish: hasModel });
   const refundStart = { workflowId: refund.id, input: { orderId: 'A-1001' } };
   return [
     {
-      title: 'Ask for a discount. Above 10 percent, the run waits for an approval',
-      start: { workflowId: discount.id, input: { price: 80, percent: 5 } },
+      title: 'Claim expenses. Above 200 in all, the run waits for two approvals',
+      start: { workflowId: expense.id, input: { items: [{ amount: 42 }, { amount: 90, receipt: 'R-1' }] } },
     },
     hasModel
       ? { title: 'Refund an order', start: { ...refundStart, draft: !refund.live } }
