@@ -77,10 +77,11 @@ async function advance(program: Program, run: RunState, host: Host): Promise<voi
   const inbox = await host.receive(host.draining || !steps.some((step) => step.phase === 'ready'));
   if (!inbox) return interrupt('parked');
 
-  const byNumber = new Map(steps.map((step) => [step.number, step]));
+  const asked = new Map(steps.map((step) => [step.number, { step, failures: step.failures }]));
   for (const answer of inbox.answers) {
-    const step = byNumber.get(answer.step);
-    if (step) stepper.take(step, answer);
+    const { step, failures } = asked.get(answer.step) ?? {};
+    // One answer can fail a loop's attempt, through a pass, and the next be the deadline of that same attempt.
+    if (step && step.failures === failures) stepper.take(step, answer);
   }
   if (inbox.timeIsUp) stepper.end({ error: runTimeout(required(program.workflow.limits.timeoutMs)) });
 
