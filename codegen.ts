@@ -18,6 +18,8 @@ const config: CodegenConfig = {
         mappers: {
           Viewer: from('tenants/viewer', 'Viewer'),
           Workspace: from('workspaces/workspaces', 'Workspace'),
+          Model: from('capabilities/models', 'Model'),
+          Tool: from('capabilities/tools', 'Tool'),
           Workflow: from('workflows/workflows', 'Workflow'),
           Draft: from('workflows/drafts', 'Draft'),
           WorkflowVersion: from('workflows/versions', 'Version'),

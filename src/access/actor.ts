@@ -18,7 +18,7 @@ export interface Grant {
 export const operator: Actor = {
   id: 'operator',
   tenantId: null,
-  grants: [{ permissions: ['tenants.manage', 'capabilities.register'], workspaceId: null }],
+  grants: [{ permissions: ['tenants.manage', 'capabilities.read', 'capabilities.register'], workspaceId: null }],
 };
 
 /** A caller without a valid credential. It can read the schema, and every operation refuses it. */

@@ -7,7 +7,18 @@ export type SubjectType = keyof Models;
 export type Row<Type extends SubjectType> = Partial<Models[Type]['payload']['scalars']>;
 
 /** To `see` a thing is to know that it exists and what it is called. To `read` it is to see inside. */
-export type Action = 'see' | 'read' | 'create' | 'edit' | 'publish' | 'start' | 'cancel' | 'decide' | 'revoke';
+export type Action =
+  | 'see'
+  | 'read'
+  | 'create'
+  | 'edit'
+  | 'publish'
+  | 'start'
+  | 'cancel'
+  | 'decide'
+  | 'revoke'
+  | 'try'
+  | 'delete';
 
 export type WeftAbility = Ability<
   [Action, Subjects<{ [Type in SubjectType]: Row<Type> }>],
@@ -26,7 +37,13 @@ export const permissionRules = {
   'tenants.manage': ({ can }) => can(['read', 'create'], 'Tenant'),
   'workspaces.create': ({ can }) => can('create', 'Workspace'),
   'keys.manage': ({ can, scope }) => can(['create', 'revoke'], 'ApiKey', scope),
-  'capabilities.register': ({ can }) => can('create', 'Capability'),
+  'capabilities.read': ({ can, scope }) =>
+    can('see', 'Capability', { OR: [{ tenantId: scope.tenantId }, { tenantId: null }] }),
+  'capabilities.register': ({ can, scope }) => {
+    can(['create', 'try'], 'Capability');
+    // The operator's own are the global ones.
+    can(['edit', 'delete'], 'Capability', { tenantId: scope.tenantId || null });
+  },
   'workflows.read': ({ can, scope }) => can(['see', 'read'], 'Workflow', scope),
   'workflows.edit': ({ can, scope }) => can(['see', 'create', 'edit'], 'Workflow', scope),
   'workflows.publish': ({ can, scope }) => can(['see', 'publish'], 'Workflow', scope),

@@ -9,6 +9,7 @@ const configurator: Permission[] = [
   ...viewer,
   ...runner,
   ...approver,
+  'capabilities.read',
   'workflows.edit',
   'workflows.publish',
   'runs.cancel',

@@ -2,16 +2,17 @@ import { readFileSync } from 'node:fs';
 import { makeExecutableSchema } from '@graphql-tools/schema';
 import type { GraphQLSchema } from 'graphql';
 import { approvals } from './resolvers/approvals.js';
-import { capabilities } from './resolvers/capabilities.js';
+import { models } from './resolvers/models.js';
 import { runs } from './resolvers/runs.js';
 import { steps } from './resolvers/steps.js';
 import { tenancy } from './resolvers/tenancy.js';
+import { tools } from './resolvers/tools.js';
 import { workflows } from './resolvers/workflows.js';
 import { scalars } from './scalars.js';
 
 export function createSchema(): GraphQLSchema {
   return makeExecutableSchema({
     typeDefs: readFileSync(new URL('../../schema.graphql', import.meta.url), 'utf8'),
-    resolvers: [scalars, tenancy, capabilities, workflows, runs, steps, approvals],
+    resolvers: [scalars, tenancy, models, tools, workflows, runs, steps, approvals],
   });
 }

@@ -1,16 +1,18 @@
 import type { Limits } from '../base/limits.js';
 import type { Logger } from '../base/log.js';
-import type { Capability, Database, Transaction } from '../db/database.js';
+import type { Capability, Database, Run, Transaction } from '../db/database.js';
 import type { Ports } from '../nodes/ports.js';
 import { chat } from './models/chat.js';
-import { defineModel, modelKind } from './models/model.js';
+import { modelKind } from './models/model.js';
 import { createGuard } from './outbound/guard.js';
 import { createSend } from './outbound/send.js';
-import { type Catalogue, type Reference, loadCatalogue } from './registry/catalogue.js';
-import { createRegistry } from './registry/registry.js';
+import { type Catalogue, loadCatalogue } from './registry/catalogue.js';
+import { createFinders } from './registry/finder.js';
+import type { Kind, Reference } from './registry/kind.js';
+import { type Registry, createRegistry } from './registry/registry.js';
+import { createSealer } from './registry/sealing.js';
 import { createVault } from './secrets/vault.js';
 import { callTool } from './tools/call-tool.js';
-import { defineTool } from './tools/define-tool.js';
 import { toolKind } from './tools/tool.js';
 
 /**
@@ -19,14 +21,19 @@ import { toolKind } from './tools/tool.js';
  */
 export interface Capabilities {
   /** For one hold of a run: the ports read each capability once and keep it. */
-  portsFor(tenantId: string): Ports;
-  /** Without a tenant, the model is global. Bad input is a `UserError`. */
-  registerModel(tx: Transaction, tenantId: string | null, input: unknown): Promise<Capability>;
-  registerTool(tx: Transaction, tenantId: string | null, input: unknown): Promise<Capability>;
+  portsFor(tenantId: string, caller?: Caller): Ports;
+  registry: Registry;
   loadCatalogue(tx: Transaction, references: readonly Reference[]): Promise<Catalogue>;
   /** Lets one tenant reach the host and port of this URL, from this process. */
   allowEgress(tenantId: string, url: string | URL): void;
   close(): Promise<void>;
+}
+
+interface Caller {
+  /** The run that calls, if one does. */
+  run?: Run;
+  /** Stands for its name, whatever else has that name. */
+  pinned?: Capability;
 }
 
 interface CapabilitiesOptions {
@@ -37,15 +44,16 @@ interface CapabilitiesOptions {
   log: Logger;
 }
 
-const kinds = [modelKind, toolKind];
+const kinds: Kind[] = [modelKind, toolKind];
 
 export function createCapabilities({ db, secretKey, egressAllow, limits, log }: CapabilitiesOptions): Capabilities {
   const guard = createGuard(egressAllow);
-  const registry = createRegistry({ db, vault: createVault(secretKey), log });
+  const sealer = createSealer(createVault(secretKey), log);
+  const finderFor = createFinders(db, sealer);
 
   return {
-    portsFor(tenantId) {
-      const find = registry.finderFor(tenantId);
+    portsFor(tenantId, { pinned } = {}) {
+      const find = finderFor(tenantId, pinned);
       const send = createSend(guard, tenantId, limits);
       return {
         models: { chat: async (name, request) => chat(send, await find(modelKind, name), request) },
@@ -55,8 +63,7 @@ export function createCapabilities({ db, secretKey, egressAllow, limits, log }: 
         },
       };
     },
-    registerModel: async (tx, tenantId, input) => registry.add(tx, tenantId, modelKind, defineModel(input)),
-    registerTool: async (tx, tenantId, input) => registry.add(tx, tenantId, toolKind, defineTool(input, limits)),
+    registry: createRegistry(sealer, kinds, limits),
     loadCatalogue: (tx, references) => loadCatalogue(tx, kinds, references),
     allowEgress: (tenantId, url) => guard.allow(tenantId, new URL(url)),
     close: () => guard.close(),

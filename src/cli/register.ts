@@ -1,6 +1,8 @@
 import { tenantIdOf } from '../access/actor.js';
 import { UserError } from '../base/errors.js';
-import { registerModel, registerTool } from '../features/capabilities/register.js';
+import { registerCapability } from '../features/capabilities/capabilities.js';
+import { modelKind } from '../features/capabilities/models.js';
+import { toolKind } from '../features/capabilities/tools.js';
 import type { RequestContext } from '../features/context.js';
 import type { CapabilitiesFile } from './capabilities-file.js';
 
@@ -8,11 +10,11 @@ import type { CapabilitiesFile } from './capabilities-file.js';
 export async function registerCapabilities(ctx: RequestContext, { models, tools }: CapabilitiesFile): Promise<void> {
   const tenantId = tenantIdOf(ctx.actor);
   for (const model of models) {
-    await registerModel(ctx, model).catch(blame(`The model "${model.name}"`));
+    await registerCapability(ctx, modelKind, model).catch(blame(`The model "${model.name}"`));
     if (model.baseUrl) ctx.capabilities.allowEgress(tenantId, model.baseUrl);
   }
   for (const tool of tools) {
-    await registerTool(ctx, tool).catch(blame(`The tool "${tool.name}"`));
+    await registerCapability(ctx, toolKind, tool).catch(blame(`The tool "${tool.name}"`));
     ctx.capabilities.allowEgress(tenantId, tool.http.url);
   }
 }

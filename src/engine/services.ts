@@ -1,6 +1,6 @@
 import type { Clock } from '../base/clock.js';
 import type { Logger } from '../base/log.js';
-import type { Database } from '../db/database.js';
+import type { Database, Run } from '../db/database.js';
 import type { Language } from '../ir/node-spec.js';
 import type { NodeType } from '../nodes/node-type.js';
 import type { Ports } from '../nodes/ports.js';
@@ -13,7 +13,7 @@ export interface EngineOptions {
   language: Language<NodeType>;
   clock: Clock;
   log: Logger;
-  portsFor(tenantId: string): Ports;
+  portsFor(tenantId: string, caller: { run: Run }): Ports;
 }
 
 export interface EngineServices extends EngineOptions {

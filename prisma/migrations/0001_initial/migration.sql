@@ -64,7 +64,7 @@ CREATE TABLE "capabilities" (
     "kind" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "settings" BYTEA NOT NULL,
-    "secrets" BYTEA,
+    "secrets" BYTEA NOT NULL,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "capabilities_pkey" PRIMARY KEY ("id")
@@ -94,6 +94,16 @@ CREATE TABLE "programs" (
     "children" BYTEA NOT NULL,
 
     CONSTRAINT "programs_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "program_uses" (
+    "tenant_id" TEXT NOT NULL,
+    "program_id" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+
+    CONSTRAINT "program_uses_pkey" PRIMARY KEY ("program_id","kind","name")
 );
 
 -- CreateTable
@@ -274,6 +284,9 @@ CREATE UNIQUE INDEX "capabilities_tenant_id_kind_name_key" ON "capabilities"("te
 CREATE UNIQUE INDEX "workflows_workspace_id_key_key" ON "workflows"("workspace_id", "key");
 
 -- CreateIndex
+CREATE INDEX "program_uses_kind_name_tenant_id_idx" ON "program_uses"("kind", "name", "tenant_id");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "versions_program_id_key" ON "versions"("program_id");
 
 -- CreateIndex
@@ -313,6 +326,9 @@ ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_workspace_id_fkey" FOREIGN KEY (
 ALTER TABLE "workflows" ADD CONSTRAINT "workflows_workspace_id_fkey" FOREIGN KEY ("workspace_id") REFERENCES "workspaces"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "program_uses" ADD CONSTRAINT "program_uses_program_id_fkey" FOREIGN KEY ("program_id") REFERENCES "programs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "versions" ADD CONSTRAINT "versions_workflow_id_fkey" FOREIGN KEY ("workflow_id") REFERENCES "workflows"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
@@ -339,6 +355,7 @@ ALTER TABLE "blob_uses" ADD CONSTRAINT "blob_uses_run_id_fkey" FOREIGN KEY ("run
 -- Written by hand from here on.
 
 CREATE UNIQUE INDEX "capabilities_global_kind_name_key" ON "capabilities"("kind", "name") WHERE "tenant_id" IS NULL;
+CREATE INDEX "runs_unfinished_idx" ON "runs"("program_id") WHERE "finished_at" IS NULL;
 
 -- Declared immutable so that it is evaluated while planning. For a tenant, the policy then shrinks to
 -- `tenant_id = …`, which an index can serve and an OR cannot. A stale plan gains nothing by it, since the policy
@@ -374,6 +391,7 @@ CALL confine_to_tenant('audit_entries');
 CALL confine_to_tenant('capabilities');
 CALL confine_to_tenant('workflows');
 CALL confine_to_tenant('programs');
+CALL confine_to_tenant('program_uses');
 CALL confine_to_tenant('versions');
 CALL confine_to_tenant('runs');
 CALL confine_to_tenant('steps');

@@ -4,7 +4,7 @@ import { type Endpoint, createEndpoint, isHttpUrl } from '../outbound/endpoint.j
 import type { Definition, Kind } from '../registry/kind.js';
 import { capabilityName, parseRegistration } from '../registry/registration.js';
 
-interface ModelSettings {
+export interface ModelSettings {
   provider: 'OPENAI_COMPATIBLE';
   /** The provider's name for it. */
   model: string;
@@ -40,7 +40,7 @@ const registration = z.strictObject({
   outputUsdPerMillion: price,
 });
 
-export function defineModel(given: unknown): Definition<ModelSettings, ModelSecrets> {
+function defineModel(given: unknown): Definition<ModelSettings, ModelSecrets> {
   const { name, provider, model, baseUrl, apiKey, ...prices } = parseRegistration(registration, given);
   return {
     name,
@@ -58,6 +58,8 @@ function acceptPrices(input?: number | null, output?: number | null): ModelSetti
 
 export const modelKind: Kind<ModelSettings, ModelSecrets, Model> = {
   name: 'model',
+  define: defineModel,
+  credentials: { keys: ['apiKey'], sentTo: ({ secrets }) => new URL(secrets.baseUrl).origin },
   open: ({ settings, secrets: { baseUrl, apiKey }, ...capability }) => ({
     ...settings,
     baseUrl,

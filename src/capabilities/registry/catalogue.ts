@@ -1,12 +1,7 @@
 import { decodeJson } from '../../base/json.js';
 import type { Transaction } from '../../db/database.js';
-import type { Kind, Signature } from './kind.js';
+import type { Kind, Reference, Signature } from './kind.js';
 import { capabilityName } from './registration.js';
-
-export interface Reference {
-  kind: string;
-  name: string;
-}
 
 /** What the checks know of a tenant's capabilities. */
 export interface Catalogue {

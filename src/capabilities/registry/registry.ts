@@ -1,91 +1,111 @@
-import { isDeepStrictEqual } from 'node:util';
-import { LRUCache } from 'lru-cache';
-import { StepError, UserError, messageOf } from '../../base/errors.js';
+import { UserError } from '../../base/errors.js';
 import { newId } from '../../base/ids.js';
-import { decodeJson, encodeJson } from '../../base/json.js';
-import type { Logger } from '../../base/log.js';
-import type { Capability, Database, Transaction } from '../../db/database.js';
-import type { Vault } from '../secrets/vault.js';
+import { decodeJson, encodeJson, isJsonObject } from '../../base/json.js';
+import type { Limits } from '../../base/limits.js';
+import type { Capability, Transaction } from '../../db/database.js';
+import { findBreak } from './breaks.js';
+import { selectNamed } from './finder.js';
 import type { Definition, Kind } from './kind.js';
-import { capabilityName } from './registration.js';
+import type { Sealer } from './sealing.js';
+import { lockNames, refuseWhileUsed } from './users.js';
 
+type Registration = Record<string, unknown>;
+
+/** Changes capabilities of any kind, and never in a way that would break what is live or running. */
 export interface Registry {
   /** Without a tenant the capability is global. */
-  add<Settings, Secrets>(
-    tx: Transaction,
-    tenantId: string | null,
-    kind: Kind<Settings, Secrets>,
-    definition: Definition<Settings, Secrets>,
-  ): Promise<Capability>;
-  /** The finder reads each capability once, so it should live no longer than one hold of a run. */
-  finderFor(tenantId: string): Find;
+  add(tx: Transaction, tenantId: string | null, kind: Kind, registration: object): Promise<Capability>;
+  /** A key that is left out stays as it is, also inside a nested object, and null removes one. */
+  update(tx: Transaction, kind: Kind, row: Capability, changes: object): Promise<Capability>;
+  remove(tx: Transaction, row: Capability): Promise<void>;
 }
 
-/** Gives the tenant's own capability of that name, or else the global one. */
-type Find = <Opened>(kind: Kind<unknown, unknown, Opened>, name: string) => Promise<Opened>;
-
-export function createRegistry({ db, vault, log }: { db: Database; vault: Vault; log: Logger }): Registry {
-  const cache = new LRUCache<string, { row: Capability; opened: unknown }>({ max: 2000 });
-
-  async function load(tenantId: string, kind: Kind, name: string): Promise<unknown> {
-    if (!capabilityName.safeParse(name).success) throw unknownCapability(kind, name);
-    const row = await db.withTenant(tenantId, (tx) =>
-      tx.capability.findFirst({
-        where: { kind: kind.name, name, OR: [{ tenantId }, { tenantId: null }] },
-        orderBy: { tenantId: { sort: 'asc', nulls: 'last' } },
-      }),
-    );
-    if (!row) throw unknownCapability(kind, name);
-
-    const cached = cache.get(row.id);
-    if (cached && isDeepStrictEqual(cached.row, row)) return cached.opened;
-    const settings = decodeJson(row.settings);
-    const opened = kind.open({ kind: kind.name, name, global: row.tenantId === null, settings, secrets: unseal(row) });
-    cache.set(row.id, { row, opened });
-    return opened;
+export function createRegistry(sealer: Sealer, kinds: readonly Kind[], limits: Limits): Registry {
+  async function define(tx: Transaction, tenantId: string | null, kind: Kind, registration: Registration) {
+    const definition = kind.define(registration, { limits, global: tenantId === null });
+    const needed = kind.uses?.(definition.settings) ?? [];
+    await lockNames(tx, needed, 'use');
+    for (const reference of needed) {
+      if (await selectNamed(tx, tenantId, reference)) continue;
+      throw new UserError('CAPABILITY_UNKNOWN', `There is no ${reference.kind} "${reference.name}".`);
+    }
+    return definition;
   }
 
-  function unseal(row: Capability): unknown {
-    try {
-      return row.secrets && vault.open(row.secrets, ownerOf(row));
-    } catch (error) {
-      log.error({ capabilityId: row.id, cause: messageOf(error) }, 'Could not decrypt the secrets of a capability');
-      throw new StepError('SECRET_UNREADABLE', `The secrets of the ${row.kind} "${row.name}" cannot be decrypted.`, {
-        hint: 'Ask the operator to restore the WEFT_SECRET_KEY that it was registered under.',
-      });
-    }
+  async function refuseBreak(tx: Transaction, kind: Kind, before: Capability, after: Capability): Promise<void> {
+    const signatureOf = (row: Capability) => kind.describe?.(decodeJson(row.settings)) ?? {};
+    const broken = findBreak(signatureOf(before), signatureOf(after));
+    if (broken) await refuseWhileUsed(tx, kinds, after, `changed so that ${broken}`);
   }
 
   return {
-    async add(tx, tenantId, kind, { name, settings, secrets }) {
+    async add(tx, tenantId, kind, given) {
+      const registration = { ...given };
+      const { name, settings, secrets } = await define(tx, tenantId, kind, registration);
       const identity = { id: newId(kind.name), tenantId, kind: kind.name, name };
-      const [row] = await tx.capability.createManyAndReturn({
-        data: { ...identity, settings: encodeJson(settings), secrets: vault.seal(secrets, ownerOf(identity)) },
-        skipDuplicates: true,
+      await lockNames(tx, [identity], 'change');
+      const shadowed = await selectNamed(tx, tenantId, identity);
+      if (shadowed?.tenantId === tenantId) {
+        throw new UserError('NAME_TAKEN', `The ${kind.name} name "${name}" is already registered.`, 'name');
+      }
+      const row = await tx.capability.create({
+        data: {
+          ...identity,
+          settings: encodeJson(settings),
+          secrets: sealer.seal(identity, { secrets, registration }),
+        },
       });
-      if (!row) throw new UserError('NAME_TAKEN', `A ${kind.name} named "${name}" is already registered.`, 'name');
+      if (shadowed) await refuseBreak(tx, kind, shadowed, row);
       return row;
     },
 
-    finderFor(tenantId) {
-      const found = new Map<string, Promise<unknown>>();
-      return <Opened>(kind: Kind<unknown, unknown, Opened>, name: string) => {
-        const key = `${kind.name} ${name}`;
-        const loading = found.get(key) ?? load(tenantId, kind, name);
-        found.set(key, loading);
-        // Whatever lies under this key was opened by this kind.
-        return loading as Promise<Opened>;
-      };
+    async update(tx, kind, { id, kind: kindName, name }, changes) {
+      await lockNames(tx, [{ kind: kindName, name }], 'change');
+      const before = await tx.capability.findUnique({ where: { id } });
+      if (!before) throw new UserError('NOT_FOUND', `There is no such ${kindName}.`);
+      const sealed = sealer.unseal(before);
+      const registration = amend(sealed.registration, { ...changes });
+      const definition = await define(tx, before.tenantId, kind, registration);
+      const former = { name, settings: decodeJson(before.settings), secrets: sealed.secrets };
+      requireCredentialsAgain(kind, [former, definition], { ...changes }, registration);
+
+      const secrets = sealer.seal(before, { secrets: definition.secrets, registration });
+      const after = await tx.capability.update({
+        where: { id },
+        data: { settings: encodeJson(definition.settings), secrets },
+      });
+      await refuseBreak(tx, kind, before, after);
+      return after;
+    },
+
+    async remove(tx, row) {
+      await lockNames(tx, [row], 'change');
+      await refuseWhileUsed(tx, kinds, row, 'deleted');
+      await tx.capability.deleteMany({ where: { id: row.id } });
     },
   };
 }
 
-function ownerOf({ id, tenantId, kind }: Pick<Capability, 'id' | 'tenantId' | 'kind'>): string {
-  return JSON.stringify([id, tenantId, kind]);
+/** Schemas and headers are replaced whole. Only the inputs that group settings, such as `http`, are amended by key. */
+function amend(registration: Registration, changes: Registration): Registration {
+  const amended = Object.entries(changes).map(([key, value]) => {
+    const before = registration[key];
+    const isGroup = isJsonObject(before) && isJsonObject(value) && !/Schema$|^headers$/.test(key);
+    return [key, isGroup ? { ...before, ...value } : value] as const;
+  });
+  return { ...registration, ...Object.fromEntries(amended.filter(([, value]) => value !== undefined)) };
 }
 
-function unknownCapability(kind: Kind, name: string): StepError {
-  return new StepError('CAPABILITY_UNKNOWN', `No ${kind.name} is named "${name}".`, {
-    hint: 'Ask a developer to register it, or name another.',
-  });
+function requireCredentialsAgain(
+  { credentials }: Kind,
+  [before, after]: [Definition<unknown, unknown>, Definition<unknown, unknown>],
+  changes: Registration,
+  registration: Registration,
+): void {
+  if (!credentials || credentials.sentTo(before) === credentials.sentTo(after)) return;
+  const valueAt = (source: Registration, path: string) =>
+    path.split('.').reduce<unknown>((value, key) => (isJsonObject(value) ? value[key] : undefined), source);
+  const carried = credentials.keys.find((key) => valueAt(registration, key) && valueAt(changes, key) === undefined);
+  if (carried === undefined) return;
+  throw new UserError('INPUT_INVALID', `The server changes, so give \`${carried}\` again, or null for none.`, carried);
 }

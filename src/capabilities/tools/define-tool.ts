@@ -6,8 +6,21 @@ import type { Limits } from '../../base/limits.js';
 import type { Definition } from '../registry/kind.js';
 import { capabilityName, parseRegistration } from '../registry/registration.js';
 import { compileSchema } from './json-schema.js';
-import type { ToolSecrets, ToolSettings } from './tool.js';
 import { findTemplateProblem, placeholdersOf } from './url-template.js';
+
+export interface ToolSettings {
+  description?: string;
+  inputSchema?: Json;
+  outputSchema?: Json;
+  idempotent: boolean;
+  http: { method: string; urlInputs: string[] };
+}
+
+/** The URL is here because any part of it may be a credential. */
+export interface ToolSecrets {
+  url: string;
+  headers: Record<string, string>;
+}
 
 const SCHEMA_BYTES = 256 * 1024;
 /** Of the URL, and of all headers together: about what servers accept. */

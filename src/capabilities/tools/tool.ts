@@ -1,21 +1,8 @@
-import { type Json, isJsonObject } from '../../base/json.js';
+import { isJsonObject } from '../../base/json.js';
 import { type Endpoint, createEndpoint } from '../outbound/endpoint.js';
 import type { Kind } from '../registry/kind.js';
+import { type ToolSecrets, type ToolSettings, defineTool } from './define-tool.js';
 import { type Validate, compileSchema } from './json-schema.js';
-
-export interface ToolSettings {
-  description?: string;
-  inputSchema?: Json;
-  outputSchema?: Json;
-  idempotent: boolean;
-  http: { method: string; urlInputs: string[] };
-}
-
-/** The URL is here because any part of it may be a credential. */
-export interface ToolSecrets {
-  url: string;
-  headers: Record<string, string>;
-}
 
 export interface Tool {
   idempotent: boolean;
@@ -27,6 +14,8 @@ export interface Tool {
 
 export const toolKind: Kind<ToolSettings, ToolSecrets, Tool> = {
   name: 'tool',
+  define: (registration, { limits }) => defineTool(registration, limits),
+  credentials: { keys: ['http.headers'], sentTo: ({ secrets }) => new URL(secrets.url).origin },
 
   open({ settings: { idempotent, inputSchema, outputSchema, http }, secrets: { url, headers }, ...capability }) {
     return {

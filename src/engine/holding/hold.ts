@@ -58,7 +58,7 @@ export class Hold implements Host {
     this.#calls = new Calls({
       ...shared,
       runId: run.id,
-      ports: services.portsFor(run.tenantId),
+      ports: services.portsFor(run.tenantId, { run }),
       onReport: () => this.#journal.flush(),
       onAnswer: (answer) => {
         this.#answers.push(answer);

@@ -2,6 +2,7 @@ import { authorize } from '../../access/ability.js';
 import { UserError } from '../../base/errors.js';
 import { type Json, isJsonObject } from '../../base/json.js';
 import { required } from '../../base/required.js';
+import { lockNames, recordUses } from '../../capabilities/registry/users.js';
 import type { Transaction } from '../../db/database.js';
 import type { ChildLink } from '../../engine/programs.js';
 import { type Catalogue, checkWorkflow, referencesOf } from '../../ir/check.js';
@@ -74,9 +75,19 @@ export async function freezeDraft(
   { tenantId, workspaceId, key }: Workflow,
   { ir, mocked }: Pick<Subject, 'ir' | 'mocked'>,
 ): Promise<{ programId: string; diagnostics: Diagnostic[] }> {
+  const references = referencesOf(ir, ctx.language).filter(({ kind }) => kind !== 'workflow');
+  await lockNames(tx, references, 'use');
   const { diagnostics, children } = required((await checkAll(ctx, tx, [{ ir, workspaceId, key, mocked }]))[0]);
   if (hasErrors(diagnostics)) throw new DraftInvalid(diagnostics);
-  return { programId: await ctx.engine.programs.store(tx, tenantId, ir, children), diagnostics };
+
+  const programId = await ctx.engine.programs.store(tx, tenantId, ir, children);
+  await recordUses(
+    tx,
+    { tenantId, programId },
+    references,
+    children.map((child) => child.programId),
+  );
+  return { programId, diagnostics };
 }
 
 export const loadDiagnostics = defineLoader<Subject, Diagnostic[]>(async (ctx, tx, subjects) =>

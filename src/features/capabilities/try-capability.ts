@@ -1,0 +1,48 @@
+import { recordAudit } from '../../access/audit.js';
+import { StepError } from '../../base/errors.js';
+import { newId } from '../../base/ids.js';
+import type { Json } from '../../base/json.js';
+import type { Kind } from '../../capabilities/registry/kind.js';
+import type { CallOptions, Ports } from '../../nodes/ports.js';
+import type { RequestContext } from '../context.js';
+import { requireCapability } from './capabilities.js';
+
+const TIMEOUT_MS = 30_000;
+
+export interface Trial {
+  result: Json;
+  error: { code: string; message: string; hint?: string } | null;
+  durationMs: number;
+}
+
+/** Makes one real call, as a step would. A failure of the call is the trial's answer, not the mutation's. */
+export async function tryCapability(
+  ctx: RequestContext,
+  kind: Kind,
+  id: string,
+  call: (ports: Ports, name: string, options: CallOptions) => Promise<Json>,
+): Promise<Trial> {
+  const { tenantId } = ctx.actor;
+  const row = await ctx.transaction(async (tx) => {
+    const found = await requireCapability(ctx, tx, kind, id, 'try');
+    await recordAudit(ctx, tx, `${kind.name}.tried`, { id: found.id, tenantId }, { name: found.name });
+    return found;
+  });
+
+  const controller = new AbortController();
+  const late = new StepError('TIMEOUT', `There was no answer within ${TIMEOUT_MS} ms.`);
+  const timer = setTimeout(() => controller.abort(late), TIMEOUT_MS);
+  const began = performance.now();
+  try {
+    // The operator calls as a tenant that owns nothing, and so has only the global capabilities.
+    const ports = ctx.capabilities.portsFor(tenantId ?? ctx.actor.id, { pinned: row });
+    const result = await call(ports, row.name, { signal: controller.signal, idempotencyKey: newId('try') });
+    return { result, error: null, durationMs: performance.now() - began };
+  } catch (error) {
+    if (!(error instanceof StepError)) throw error;
+    const { code, message, options } = error;
+    return { result: null, error: { code, message, hint: options.hint }, durationMs: performance.now() - began };
+  } finally {
+    clearTimeout(timer);
+  }
+}
