@@ -1,6 +1,6 @@
 // Brings a clone up to a stage (generate or build), installing first and redoing only what is out of date.
 // It runs before anything is installed, so it imports nothing but Node's own modules.
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -30,9 +30,10 @@ function generate() {
 
 function build() {
   generate();
-  refresh('build', ['src', 'tsconfig.json'], 'dist', () => {
+  refresh('build', ['src', 'tsconfig.json', 'scripts/ensure.mjs'], 'dist', () => {
     run('Building', [process.execPath, 'node_modules/typescript/bin/tsc', '--noCheck']);
     chmodSync('dist/cli/main.js', 0o755);
+    writeFileSync('dist/ir.schema.json', execFileSync(process.execPath, ['dist/cli/main.js', 'schema']));
   });
 }
 

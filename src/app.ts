@@ -7,12 +7,11 @@ import { createCapabilities } from './capabilities/capabilities.js';
 import { openDatabase } from './db/open.js';
 import { createEngine } from './engine/engine.js';
 import type { Services } from './features/context.js';
-import type { Reducer } from './ir/reducers.js';
 import { createLanguage } from './nodes/language.js';
-import type { NodeType } from './nodes/node-type.js';
+import type { Extension } from './nodes/plugins/kit.js';
 import { openQueue } from './queue/queue.js';
 
-export interface WeftOptions {
+export interface WeftOptions extends Extension {
   database: Parameters<typeof openDatabase>[0];
   /** Encrypts stored secrets. */
   secretKey: string;
@@ -23,8 +22,6 @@ export interface WeftOptions {
   limits?: Partial<Limits>;
   log?: Logger;
   clock?: Clock;
-  nodeTypes?: NodeType[];
-  reducers?: Reducer[];
   /** Told of each SQL statement. */
   onQuery?: Parameters<typeof openDatabase>[1]['onQuery'];
 }

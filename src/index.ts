@@ -1,8 +1,10 @@
 // Weft as a library: run it inside your own process, and add node types and reducers to its language.
+export { z } from 'zod';
 export { type Weft, type WeftOptions, createWeft } from './app.js';
 export { StepError } from './base/errors.js';
 export type { Json, JsonObject } from './base/json.js';
 export type { Limits } from './base/limits.js';
-export { capability, mapping, predicate, targets, template, value } from './ir/parts.js';
+export { assignments, capability, fieldNames, mapping, predicate, targets, template, value } from './ir/parts.js';
 export { type Reducer, defineReducer } from './ir/reducers.js';
 export { type NodeType, defineNodeType } from './nodes/node-type.js';
+export type { Extension, Kit, Plugin } from './nodes/plugins/kit.js';

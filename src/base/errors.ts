@@ -23,6 +23,9 @@ export interface StepErrorOptions {
   verbatim?: boolean;
 }
 
+/** Marks a `StepError` whichever copy of Weft made it: a plugin may have its own. */
+export const STEP_ERROR = Symbol.for('weft.StepError');
+
 /**
  * Why an attempt of a step failed: a fault of the workflow, its data or a service that it calls, never of Weft.
  * The message is shown in the trace, so it holds no secret.
@@ -34,6 +37,10 @@ export class StepError extends Error {
     readonly options: StepErrorOptions = {},
   ) {
     super(message);
+  }
+
+  get [STEP_ERROR](): true {
+    return true;
   }
 }
 

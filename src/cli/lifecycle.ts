@@ -1,14 +1,14 @@
 import { type Weft, createWeft } from '../app.js';
 import { UserError, messageOf } from '../base/errors.js';
 import { createLogger } from '../base/log.js';
+import type { Extension } from '../nodes/plugins/kit.js';
 import { keysOf } from './keys.js';
 import type { Settings } from './settings.js';
 
-export function openWeft(settings: Settings): Promise<Weft> {
+export function openWeft(settings: Settings, extension: Extension): Promise<Weft> {
   const { database, egressAllow, limits, logLevel } = settings;
-  return createWeft({ database, egressAllow, limits, log: createLogger(logLevel), ...keysOf(settings) }).catch(
-    failStart,
-  );
+  const log = createLogger(logLevel);
+  return createWeft({ ...extension, database, egressAllow, limits, log, ...keysOf(settings) }).catch(failStart);
 }
 
 /** A locked directory or a server out of reach is for the operator to mend, and a stack would not help them. */

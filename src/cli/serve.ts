@@ -3,10 +3,11 @@ import { UserError, messageOf } from '../base/errors.js';
 import { describeDemo } from './demo/describe-demo.js';
 import { type Demo, startDemo } from './demo/start-demo.js';
 import { openWeft, untilStopSignal } from './lifecycle.js';
+import { type PluginOptions, loadPlugins } from './plugins.js';
 import { type Settings, readDemoModel, readSettings } from './settings.js';
 import { print } from './terminal.js';
 
-export interface ServeOptions {
+export interface ServeOptions extends PluginOptions {
   demo?: boolean;
   worker: boolean;
 }
@@ -15,7 +16,7 @@ export async function serve(options: ServeOptions): Promise<void> {
   const stopSignal = untilStopSignal();
   const settings = readSettings(process.env);
   const model = options.demo ? readDemoModel(process.env) : undefined;
-  const weft = await openWeft(settings);
+  const weft = await openWeft(settings, await loadPlugins(options));
   let demo: Demo | undefined;
   try {
     // Before the worker, since a run left from the last start may be about to call the shop at its old port.

@@ -1,4 +1,5 @@
 import { ensure } from '../base/ensure.js';
+import { StepError } from '../base/errors.js';
 import { type Json, type JsonObject, own } from '../base/json.js';
 import type { Field } from '../ir/field.js';
 import { coerce } from '../ir/values/coerce.js';
@@ -61,6 +62,20 @@ export class Ledger {
       [...(names === 'all' ? namesIn(from.graph) : names)].flatMap((name) => {
         const value = this.#cell(from, name).read();
         return value === undefined ? [] : [[name, value]];
+      }),
+    );
+  }
+
+  /** The same for a trace, which has to be readable without the fields whose reducer fails or is missing. */
+  readForTrace(from: Viewpoint, names: Iterable<string> | 'all'): JsonObject {
+    return Object.fromEntries(
+      [...(names === 'all' ? namesIn(from.graph) : names)].flatMap((name) => {
+        try {
+          return Object.entries(this.read(from, [name]));
+        } catch (error) {
+          if (error instanceof StepError) return [];
+          throw error;
+        }
       }),
     );
   }

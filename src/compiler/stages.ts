@@ -1,10 +1,11 @@
-import type { StepError } from '../base/errors.js';
+import { StepError } from '../base/errors.js';
 import { type Json, type JsonObject, own } from '../base/json.js';
 import { createResolver } from '../ir/values/resolver.js';
 import type { Conclusion, StepContext, WaitRequest } from '../nodes/node-type.js';
+import { requireDeclared } from './declared.js';
 import { checkSize, entryOf, errorEntryOf } from './entries.js';
 import { type Failure, asStepError, failureOf } from './failure.js';
-import type { Host, StepEnd } from './host.js';
+import type { Ending, Host, StepEnd } from './host.js';
 import type { PlannedNode, Program } from './program.js';
 import type { LiveStep } from './run-state.js';
 
@@ -52,6 +53,7 @@ export function conclude(stage: Stage, result?: Json, known?: StepContext<unknow
       const context = known ?? contextOf(stage);
       const input = host.trace.inputOf(step) ?? null;
       const conclusion = node.spec.conclude?.({ ...context, input, result: result ?? null }) ?? {};
+      requireDeclared(node, conclusion);
       return complete(stage, context, given ? { ...conclusion, writes: given } : conclusion, result);
     }, result);
   });
@@ -63,6 +65,7 @@ export function concludeOverdue(stage: Stage): Move {
     const context = contextOf(stage);
     const input = host.trace.inputOf(step) ?? null;
     const conclusion = node.spec.effect === 'wait' ? node.spec.overdue?.({ ...context, input }) : undefined;
+    requireDeclared(node, conclusion ?? {});
     return complete(stage, context, conclusion ?? {}, undefined);
   });
 }
@@ -82,6 +85,16 @@ export function failedEnd(stage: Stage, error: Failure, output?: Json): StepEnd 
     return { status: 'FAILED', outcome: { output, error }, exit: 'errorNext', entry };
   } catch (cause) {
     return unhandled(failureOf(asStepError(cause), node.id));
+  }
+}
+
+/** An output may read the state, and so run a reducer that fails when there is no step left to fail. */
+export function endingWith(readOutput: () => JsonObject): Ending {
+  try {
+    return { output: readOutput() };
+  } catch (error) {
+    if (!(error instanceof StepError)) throw error;
+    return { error: { code: error.code, message: error.message, hint: error.options.hint ?? null, nodeId: null } };
   }
 }
 

@@ -10,7 +10,7 @@ import type { Program } from './program.js';
 import { retryDelay } from './retry.js';
 import { Router } from './router.js';
 import { type Frame, type LiveStep, ROOT_FRAME, type RunState, passPrefix } from './run-state.js';
-import { type Move, type Stage, attempt, conclude, concludeOverdue, failedEnd } from './stages.js';
+import { type Move, type Stage, attempt, conclude, concludeOverdue, endingWith, failedEnd } from './stages.js';
 
 /**
  * Takes steps through their attempts, from ready to ended, and tells the router how each one left. It never waits:
@@ -122,9 +122,11 @@ export class Stepper {
     this.#record(step, end);
     if (stops === 'run') {
       const { graph } = this.#router.nodeOf(step);
-      const output = this.host.ledger.resolveYield({ frame: frame.key, graph }, end.entry?.yields ?? {});
+      const ending = endingWith(() =>
+        this.host.ledger.resolveYield({ frame: frame.key, graph }, end.entry?.yields ?? {}),
+      );
       this.#router.remove(step);
-      return this.end({ output });
+      return this.end(ending);
     }
     const loop = this.#router.loopOf(frame);
     if (stops === 'loop' && loop?.passes) loop.passes.stopped = true;
@@ -157,7 +159,9 @@ export class Stepper {
     const loop = this.#router.loopOf(frame);
     if (!loop) {
       const graph = required(this.program.graphs[0]);
-      return this.end(error ? { error } : { output: this.host.ledger.outputOf({ frame: frame.key, graph }) ?? {} });
+      return this.end(
+        error ? { error } : endingWith(() => this.host.ledger.outputOf({ frame: frame.key, graph }) ?? {}),
+      );
     }
     this.#router.close(frame);
     this.host.ledger.forgetPass(frame.key);

@@ -9,6 +9,7 @@ import type { Language } from '../ir/node-spec.js';
 import { parseWorkflow } from '../ir/parse.js';
 import type { Workflow } from '../ir/workflow.js';
 import type { NodeType } from '../nodes/node-type.js';
+import { withStandIns } from './stand-ins.js';
 
 const CACHED_PROGRAMS = 1000;
 const CACHED_IR_BYTES = 32 * 1024 * 1024;
@@ -27,7 +28,12 @@ export type ChildLink = {
   depth: number;
 };
 
-export type LoadedProgram = Program & { ir: Json; children: ChildLink[] };
+export type LoadedProgram = Program & {
+  ir: Json;
+  children: ChildLink[];
+  /** What this process would need a plugin for. Unless it is empty, the program can be shown and not executed. */
+  lacks: string[];
+};
 
 /**
  * Stores programs, and keeps the busy ones compiled. A program never changes, and its id is only ever found on a row
@@ -41,7 +47,7 @@ export class Programs {
   /** Freezes a checked IR with its plan and its children, and gives the program's id. */
   async store(tx: Transaction, tenantId: string, ir: Json, children: ChildLink[]): Promise<string> {
     const id = newId('prg');
-    const plan = planWorkflow(this.#parse(ir));
+    const plan = planWorkflow(this.#parse(ir).workflow);
     await tx.program.createMany({
       data: { id, tenantId, ir: encodeJson(ir), plan: encodeJson(plan), children: encodeJson(children) },
     });
@@ -64,8 +70,10 @@ export class Programs {
 
     for (const row of missing.length > 0 ? await tx.program.findMany({ where: { id: { in: missing } } }) : []) {
       const ir = decodeJson(row.ir);
+      const { workflow, language, lacks } = this.#parse(ir);
       const program = {
-        ...compileProgram(this.#parse(ir), decodeJson<Plan>(row.plan), this.language),
+        ...compileProgram(workflow, decodeJson<Plan>(row.plan), language),
+        lacks,
         ir,
         children: decodeJson<ChildLink[]>(row.children),
       };
@@ -75,11 +83,15 @@ export class Programs {
     return loaded;
   }
 
-  #parse(ir: Json): Workflow<NodeType> {
+  #parse(ir: Json): { workflow: Workflow<NodeType>; language: Language<NodeType>; lacks: string[] } {
     // The limits were met when the IR was checked. Lowering one later must not strand its runs.
     const limits = { ...this.language.limits, irBytes: Infinity, irNodes: Infinity, irDepth: Infinity };
-    const { workflow, diagnostics } = parseWorkflow(ir, { ...this.language, limits });
-    if (workflow) return workflow;
-    throw new Error(`This process cannot run a stored workflow. Is a plugin missing? ${diagnostics[0]?.message}`);
+    const whole = parseWorkflow(ir, { ...this.language, limits }).workflow;
+    if (whole) return { workflow: whole, language: this.language, lacks: [] };
+
+    const { language, lacks } = withStandIns(ir, { ...this.language, limits });
+    const { workflow, diagnostics } = parseWorkflow(ir, language);
+    if (!workflow) throw new Error(`This process cannot read a stored workflow. ${diagnostics[0]?.message}`);
+    return { workflow, language: { ...language, limits: this.language.limits }, lacks };
   }
 }

@@ -24,7 +24,7 @@ const describing = {
   ).optional(),
 };
 
-const fieldSchema: z.ZodType<Field> = z.strictObject(describing);
+export const fieldSchema: z.ZodType<Field> = z.strictObject(describing);
 
 export const formFieldsSchema: z.ZodType<Fields> = keyedSchema(nameSchema, fieldSchema);
 

@@ -22,12 +22,13 @@ export type Mark =
 
 type Options<Part extends Mark['part']> = Omit<Extract<Mark, { part: Part }>, 'part'>;
 
-const MARK_KEY = 'x-weft';
+export const MARK_KEY = 'x-weft';
 
 function marked<Output>(schema: z.ZodType<Output>, mark: Mark): z.ZodType<Output> {
   return schema.meta({ ...schema.meta(), [MARK_KEY]: mark });
 }
 
+/** Copies of zod share their global registry, so this also finds the marks of a plugin that has its own. */
 export function markOf(schema: z.core.$ZodType): Mark | undefined {
   return z.globalRegistry.get(schema)?.[MARK_KEY] as Mark | undefined;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { messageOf } from '../base/errors.js';
 import { isJsonObject } from '../base/json.js';
 import { type Findings, type Place, didYouMean, quote, within } from './findings.js';
 
@@ -13,7 +14,16 @@ const KINDS: Record<string, string> = {
 
 /** Parses with messages that finish a sentence about the key. For an unknown key, the message lists the known ones. */
 export function parseShape<Output>(schema: z.ZodType<Output>, input: unknown): z.ZodSafeParseResult<Output> {
-  return schema.safeParse(input, { error: describeIssue, reportInput: true });
+  try {
+    return schema.safeParse(input, { error: describeIssue, reportInput: true });
+  } catch (error) {
+    // zod lets through what a refinement throws, and a plugin's may.
+    const message = `The code that checks this failed: ${messageOf(error)}`;
+    return {
+      success: false,
+      error: new z.ZodError([{ code: 'custom', path: [], message, input }]) as z.ZodError<Output>,
+    };
+  }
 }
 
 function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {

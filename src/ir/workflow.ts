@@ -45,6 +45,7 @@ export interface GraphNode<Spec extends NodeSpec = NodeSpec> {
 /** The keys that mean the same on every node that has them. */
 export interface NodeKeys {
   id: string;
+  type?: string;
   name?: string;
   join?: 'any' | 'all' | 'first';
   maxVisits?: number;

@@ -1,6 +1,6 @@
 import type { Limits } from '../base/limits.js';
 import type { Language } from '../ir/node-spec.js';
-import { type Reducer, builtInReducers } from '../ir/reducers.js';
+import { builtInReducers } from '../ir/reducers.js';
 import { assignNode } from './assign.js';
 import { conditionNode } from './condition.js';
 import { endNode } from './end.js';
@@ -8,6 +8,9 @@ import { humanNode } from './human.js';
 import { llmNode } from './llm.js';
 import { loopNode } from './loop.js';
 import type { NodeType } from './node-type.js';
+import { guardNodeType } from './plugins/guard-node-type.js';
+import { guardReducer } from './plugins/guard-reducer.js';
+import type { Extension } from './plugins/kit.js';
 import { startNode } from './start.js';
 import { subgraphNode } from './subgraph.js';
 import { toolNode } from './tool.js';
@@ -26,23 +29,29 @@ const builtInNodeTypes = [
   waitNode,
 ];
 
-export function createLanguage(options: {
-  limits: Limits;
-  nodeTypes?: readonly NodeType[];
-  reducers?: readonly Reducer[];
-}): Language<NodeType> {
+export function createLanguage({
+  limits,
+  nodeTypes = [],
+  reducers = [],
+}: Extension & { limits: Limits }): Language<NodeType> {
+  // It is what a field without a reducer does, so no map holds it.
+  if (reducers.some((reducer) => reducer?.name === 'replace')) throw nameTaken('reducer', 'replace');
   return {
-    nodeTypes: byName('node type', [...builtInNodeTypes, ...(options.nodeTypes ?? [])], ({ type }) => type),
-    reducers: byName('reducer', [...builtInReducers, ...(options.reducers ?? [])], ({ name }) => name),
-    limits: options.limits,
+    nodeTypes: byName('node type', [...builtInNodeTypes, ...nodeTypes.map(guardNodeType)], ({ type }) => type),
+    reducers: byName('reducer', [...builtInReducers, ...reducers.map(guardReducer)], ({ name }) => name),
+    limits,
   };
 }
 
 function byName<T>(kind: string, items: readonly T[], nameOf: (item: T) => string): Map<string, T> {
   const named = new Map<string, T>();
   for (const item of items) {
-    if (named.has(nameOf(item))) throw new Error(`There is already a ${kind} named "${nameOf(item)}".`);
+    if (named.has(nameOf(item))) throw nameTaken(kind, nameOf(item));
     named.set(nameOf(item), item);
   }
   return named;
+}
+
+function nameTaken(kind: string, name: string): Error {
+  return new Error(`There is already a ${kind} named "${name}".`);
 }

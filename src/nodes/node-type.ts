@@ -105,6 +105,8 @@ export interface CallContext<Config, Input> extends Ports {
 
 /** How a call tells the trace what is happening. */
 export interface Report {
+  /** How far a long call has come, in words. Of a flood of reports, only some are kept, and always the last. */
+  progress(text: string): void;
   /** A piece of a model's reply. Empty text is only a sign of life. */
   token(text: string): void;
   /** Counted even if the attempt then fails. */

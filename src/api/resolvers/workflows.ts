@@ -1,5 +1,6 @@
 import { DraftInvalid, checkIr, loadDiagnostics } from '../../features/workflows/diagnostics.js';
 import { createWorkflow, readDraft, saveDraft } from '../../features/workflows/drafts.js';
+import { listNodeTypes } from '../../features/workflows/node-types.js';
 import { publishWorkflow } from '../../features/workflows/publish.js';
 import { listVersions, readInputSchema, readVersion, readVersionIr } from '../../features/workflows/versions.js';
 import { findWorkflow, listWorkflows } from '../../features/workflows/workflows.js';
@@ -11,6 +12,7 @@ const diagnosticsOf = (error: Error) => ({ diagnostics: error instanceof DraftIn
 export const workflows: Resolvers = {
   Query: {
     workflow: (_, { id }, ctx) => findWorkflow(ctx, id),
+    nodeTypes: (_, __, ctx) => listNodeTypes(ctx),
     workflowCheck: (_, input, ctx) => checkIr(ctx, input),
   },
   Mutation: {

@@ -16,6 +16,7 @@ interface Failure {
 export async function describeEvent(ctx: RequestContext, { type, step, text }: RunEvent): Promise<string[]> {
   if (step && type === 'STEP_FINISHED') return describeStep(ctx, step);
   if (step && type === 'STEP_RETRYING') return [heading('retrying', step.nodeId, [text])];
+  if (step && type === 'PROGRESS') return [heading('running', step.nodeId, [text])];
   return [];
 }
 

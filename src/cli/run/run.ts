@@ -4,7 +4,6 @@ import { authenticate } from '../../access/credentials.js';
 import { createWeft } from '../../app.js';
 import { UserError, messageOf } from '../../base/errors.js';
 import { type Json, isJsonObject } from '../../base/json.js';
-import type { Limits } from '../../base/limits.js';
 import { createLogger } from '../../base/log.js';
 import { type RequestContext, type Services, createContext } from '../../features/context.js';
 import { followRun } from '../../features/runs/follow-run.js';
@@ -15,9 +14,11 @@ import { createWorkflow } from '../../features/workflows/drafts.js';
 import { createWorkspace } from '../../features/workspaces/workspaces.js';
 import { checkWorkflow } from '../../ir/check.js';
 import { hasErrors } from '../../ir/diagnostic.js';
+import type { Language } from '../../ir/node-spec.js';
 import { createLanguage } from '../../nodes/language.js';
 import { catalogueOf, readCapabilitiesFile } from '../capabilities-file.js';
 import { printDiagnostics } from '../check.js';
+import { type PluginOptions, loadPlugins } from '../plugins.js';
 import { readDocumentFile } from '../read-file.js';
 import { registerCapabilities } from '../register.js';
 import { readSettings } from '../settings.js';
@@ -26,7 +27,7 @@ import { askApproval } from './ask-approval.js';
 import { describeEnd, describeEvent } from './describe-trace.js';
 import { createPrompt } from './prompt.js';
 
-export interface RunOptions {
+export interface RunOptions extends PluginOptions {
   input: string;
   capabilities?: string;
   mocks?: string;
@@ -34,10 +35,13 @@ export interface RunOptions {
 
 export async function run(path: string, options: RunOptions): Promise<void> {
   const { limits, egressAllow } = readSettings(process.env);
-  const { ir, input, mocks, capabilities } = await readRequest(path, options, limits);
+  const extension = await loadPlugins(options);
+  const language = createLanguage({ ...extension, limits });
+  const { ir, input, mocks, capabilities } = await readRequest(path, options, language);
 
   const secretKey = randomBytes(32).toString('hex');
   const weft = await createWeft({
+    ...extension,
     database: { memory: true },
     secretKey,
     egressAllow,
@@ -59,7 +63,8 @@ export async function run(path: string, options: RunOptions): Promise<void> {
 }
 
 /** Finds what mistakes it can before the seconds that the database takes to start. */
-async function readRequest(path: string, options: RunOptions, limits: Limits) {
+async function readRequest(path: string, options: RunOptions, language: Language) {
+  const { limits } = language;
   const input = parseInput(options.input);
   const file = await readDocumentFile(path, limits);
   const mocks = options.mocks ? (await readDocumentFile(options.mocks, limits)).value : {};
@@ -68,7 +73,7 @@ async function readRequest(path: string, options: RunOptions, limits: Limits) {
     ? await readCapabilitiesFile(options.capabilities, limits)
     : { models: [], tools: [] };
 
-  const diagnostics = checkWorkflow(file.value, createLanguage({ limits }), {
+  const diagnostics = checkWorkflow(file.value, language, {
     catalogue: catalogueOf(capabilities),
     mocked: new Set(Object.keys(mocks)),
   });

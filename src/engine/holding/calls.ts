@@ -7,6 +7,7 @@ import type { LiveStep } from '../../compiler/run-state.js';
 import type { CallNodeType, Report } from '../../nodes/node-type.js';
 import type { Ports } from '../../nodes/ports.js';
 import type { Recorder } from '../journal/recorder.js';
+import { throttleProgress } from './progress.js';
 import { setLongTimeout } from './timer.js';
 import { batchTokens } from './tokens.js';
 
@@ -139,13 +140,20 @@ export class Calls {
   #reporter(call: Call, onSignOfLife: () => void): { report: Report; close: () => void } {
     const { recorder } = this.parts;
     let open = true;
-    const tokens = batchTokens((text) => {
+    const emit = (type: 'TOKEN' | 'PROGRESS') => (text: string) => {
       if (!this.#isWanted(call)) return;
-      recorder.reportText(call.step, 'TOKEN', text);
+      recorder.reportText(call.step, type, text);
       if (open) this.parts.onReport();
-    });
+    };
+    const tokens = batchTokens(emit('TOKEN'));
+    const progress = throttleProgress(emit('PROGRESS'));
     return {
       report: {
+        progress(text) {
+          if (!open) return;
+          onSignOfLife();
+          progress.add(text);
+        },
         token(text) {
           if (!open) return;
           onSignOfLife();
@@ -158,6 +166,7 @@ export class Calls {
       close() {
         open = false;
         tokens.flush();
+        progress.flush();
       },
     };
   }

@@ -32,6 +32,10 @@ export interface Restored extends Claim {
 export async function restoreRun({ programs }: EngineServices, tx: Transaction, claim: Claim): Promise<Restored> {
   const { run } = claim;
   const program = await programs.load(tx, run.programId);
+  // Throwing undoes the claim and hands the job back, so the run stays as it was.
+  if (program.lacks.length > 0) {
+    throw new Error(`The run is left for a worker that has ${program.lacks.join(' and ')}. Is a --plugin missing?`);
+  }
   const packer = new Packer(run.tenantId, run.id);
   const valueOf = await unpackAll(tx, [run.input, run.mocks], packer);
   const ledger = new Ledger(program, required(valueOf<JsonObject>(run.input)));

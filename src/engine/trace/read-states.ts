@@ -61,7 +61,7 @@ function replay(program: Program, ledger: Ledger, entries: ReadEntry[], steps: S
     ensure(writing, step.entryNumber, () => []).push(step);
   }
   const read = ({ frame, nodeId }: Pick<Step, 'frame' | 'nodeId'>, names: string[] | 'all') =>
-    ledger.read({ frame, graph: required(program.nodes.get(nodeId)).graph }, names);
+    ledger.readForTrace({ frame, graph: required(program.nodes.get(nodeId)).graph }, names);
   const noteBeginnings = (seen: number) => {
     for (const step of beginning.get(seen) ?? []) required(states.get(step)).stateBefore = read(step, 'all');
   };

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { type Json, isJsonObject, own } from '../../base/json.js';
 import { markOf } from '../parts.js';
+import { parseShape } from '../shape.js';
 import type { Part } from './outline.js';
 
 /** The marked keys of a config as it is written. One that does not fit its schema is left out, apart from a body. */
@@ -39,5 +40,5 @@ export function findParts(schema: z.core.$ZodType, content: Json | undefined, at
 }
 
 function fits(schema: z.core.$ZodType, content: Json): boolean {
-  return (schema as z.ZodType).safeParse(content).success;
+  return parseShape(schema as z.ZodType, content).success;
 }

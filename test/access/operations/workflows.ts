@@ -1,11 +1,15 @@
 import { echoFlow } from '../../support/flows.js';
-import { type Row, aWorkflow, aWorkspace, configurators, mutation, readers, unique } from './rows.js';
+import { type Row, aWorkflow, aWorkspace, configurators, members, mutation, readers, unique } from './rows.js';
 
 export const workflows: Record<string, Row> = {
   workflow: {
     allowed: [...readers, 'runner'],
     target: aWorkflow,
     request: (id) => [`{ workflow(id: "${id}") { key inputSchema liveVersion { version } } }`],
+  },
+  nodeTypes: {
+    allowed: [...members, 'operator'],
+    request: () => ['{ nodeTypes { type } }'],
   },
   workflowCheck: {
     allowed: readers,
