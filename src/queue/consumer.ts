@@ -46,7 +46,8 @@ export class Consumer {
 
   constructor(settings: Settings) {
     this.#settings = settings;
-    this.#leases = new Leases(settings.boss, settings.log);
+    // Nobody can take over in an embedded database, where a heartbeat may wait long for the one connection.
+    this.#leases = new Leases(settings.boss, settings.log, { expire: !settings.db.embedded });
     this.#finished = this.#loop();
   }
 

@@ -11,12 +11,14 @@ const LEASE_MS = (TAKEOVER_SECONDS - 2) * 1_000;
 /** A worker's right to a job. Once lost it stays lost, and the job is touched no more. */
 class Lease {
   readonly job: Job;
+  readonly #expires: boolean;
   readonly #lost = new AbortController();
   #expiry: NodeJS.Timeout | undefined;
   #renewedAt = -Infinity;
 
-  constructor(job: Job) {
+  constructor(job: Job, expires: boolean) {
     this.job = job;
+    this.#expires = expires;
   }
 
   get signal(): AbortSignal {
@@ -25,6 +27,7 @@ class Lease {
 
   /** Counts from when the statement was sent, since the database may have stamped the job at any time after that. */
   renew(sentAt: number): void {
+    if (!this.#expires) return;
     this.#renewedAt = Math.max(this.#renewedAt, sentAt);
     clearTimeout(this.#expiry);
     this.#expiry = setTimeout(
@@ -47,17 +50,19 @@ class Lease {
 export class Leases {
   readonly #boss: PgBoss;
   readonly #log: Logger;
+  readonly #expire: boolean;
   /** By run. */
   readonly #held = new Map<string, Lease>();
   readonly #heartbeat = setInterval(() => void this.#touchAll(), TOUCH_EVERY_MS);
 
-  constructor(boss: PgBoss, log: Logger) {
+  constructor(boss: PgBoss, log: Logger, { expire }: { expire: boolean }) {
     this.#boss = boss;
     this.#log = log;
+    this.#expire = expire;
   }
 
   take(job: Job, fetchedAt: number): Lease {
-    const lease = new Lease(job);
+    const lease = new Lease(job, this.#expire);
     lease.renew(fetchedAt);
     // The run's last job must have gone back to the queue, perhaps while this machine was suspended.
     this.#held.get(job.data.runId)?.lose();

@@ -3,7 +3,8 @@
  *
  * - A job only means "look at this run again". It commits with the fact that caused it, and is never merged or dropped.
  * - A run has at most one active job. Its others wait, and hold up no other run.
- * - A worker holds a job by touching it. One that cannot lets go after 8 seconds, and the job is free after 10.
+ * - A worker holds a job by touching it. On a server, one that cannot lets go after 8 seconds, and the job is free
+ *   after 10.
  */
 import type { Logger } from '../base/log.js';
 import type { Database, Transaction } from '../db/database.js';
