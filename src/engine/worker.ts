@@ -63,6 +63,9 @@ function takeHold(services: EngineServices, job: RunJob): Promise<Hold | undefin
     if (!claim) return undefined;
     const hold = new Hold(services, await restoreRun(services, tx, claim));
     await hold.takeAnswers(tx, claim.waits);
+    // Without this, a worker that was frozen after fetching the job would wake and take the run from its successor.
+    // It comes last because it locks the job's row, which holds up the heartbeat of all this worker's jobs.
+    if (!(await job.touch(tx))) throw new RunLost();
     return hold;
   });
 }

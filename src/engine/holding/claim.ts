@@ -16,8 +16,6 @@ export interface Claim {
 export async function claimRun(services: EngineServices, tx: Transaction, job: RunJob): Promise<Claim | undefined> {
   const run = await lockRun(tx, job.runId);
   if (!run || isFinal(run.status)) return undefined;
-  // Without this, a worker that was frozen after fetching the job would wake and take the run from its successor.
-  if (!(await job.touch(tx))) return undefined;
 
   const at = services.clock.now();
   const fresh = run.epoch === 0;
