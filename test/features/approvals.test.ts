@@ -78,3 +78,13 @@ test('an approval closes at its deadline, before any worker notices', async ({ l
   expect(await run.approvals()).toEqual([]);
   await expect(weft.mutate('approvalDecide', { approvalId, approved: true })).rejects.toThrow(`was due at ${dueAt}`);
 });
+
+test('a decision too large for its step is refused, and the approval stays open', async ({ launch }) => {
+  const { weft } = await launch({ limits: { valueBytes: 1000 } });
+  const run = await (await weft.publish(approvalFlow())).start().untilWaiting();
+
+  await expect(run.approve({ comment: 'x'.repeat(600) })).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
+  await run.approve();
+
+  expect(await run.output()).toEqual({ answer: 'yes' });
+});

@@ -1,6 +1,7 @@
 import { reach } from '../../access/ability.js';
 import { recordAudit } from '../../access/audit.js';
 import { UserError } from '../../base/errors.js';
+import { describeExcess } from '../../base/json-size.js';
 import { type Json, mapValues } from '../../base/json.js';
 import type { Fields } from '../../ir/field.js';
 import { acceptFields } from '../../ir/input.js';
@@ -31,6 +32,9 @@ export function decideApproval(ctx: RequestContext, input: DecideInput): Promise
     const decision = { approved, comment, data: acceptFields(fields, input.data ?? {}, 'data', ctx.limits) };
 
     const answer = { ...decision, decisions: [{ by: ctx.actor.id, ...decision, at: now.toISOString() }] };
+    // The step could not take it, and would fail the run after the decision had been accepted.
+    const excess = describeExcess(answer, ctx.limits);
+    if (excess) throw new UserError('LIMIT_EXCEEDED', `The decision ${excess}. Send less in \`comment\` and \`data\`.`);
     if (!(await ctx.engine.answerWait(tx, approval, answer))) closed();
     await recordAudit(ctx, tx, 'approval.decided', approval, { runId: approval.runId, approved });
     return approval;
