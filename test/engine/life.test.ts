@@ -103,3 +103,12 @@ test('a mock that is not shaped like the result is refused', async ({ weft }) =>
     /"lookup".*result/,
   );
 });
+
+test('a run is parked even if its deadline is past the year 9999', async ({ weft }) => {
+  const flow = chain([{ id: 'pause', type: 'wait', until: '9999-12-31T23:59:59-08:00' }, done]);
+  const run = await (await weft.publish(flow)).start();
+
+  await run.untilEvent('RUN_WAITING');
+
+  expect(await run.status()).toBe('WAITING');
+});

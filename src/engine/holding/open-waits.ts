@@ -11,6 +11,9 @@ import type { EngineServices } from '../services.js';
 import { unpackAll } from '../unpack-all.js';
 import type { WaitAnswer } from '../waits.js';
 
+/** PostgreSQL cannot read the way that JavaScript writes a year after 9999. */
+const LATEST_DEADLINE = new Date('9999-12-31');
+
 /** The waits of one held run, and the changes to their rows that the next commit makes. */
 export class OpenWaits {
   /** By step number. */
@@ -43,7 +46,7 @@ export class OpenWaits {
       nodeId,
       kind,
       status: 'OPEN',
-      dueAt: dueAt ?? null,
+      dueAt: dueAt && dueAt > LATEST_DEADLINE ? LATEST_DEADLINE : (dueAt ?? null),
       answer: null,
       createdAt: this.services.clock.now(),
     };
