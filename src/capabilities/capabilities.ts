@@ -2,8 +2,8 @@ import type { Limits } from '../base/limits.js';
 import type { Logger } from '../base/log.js';
 import type { Capability, Database, Run, Transaction } from '../db/database.js';
 import type { Ports } from '../nodes/ports.js';
-import { chat } from './models/chat.js';
 import { modelKind } from './models/model.js';
+import { modelsPort } from './models/port.js';
 import { createGuard } from './outbound/guard.js';
 import { createSend } from './outbound/send.js';
 import { type Catalogue, loadCatalogue } from './registry/catalogue.js';
@@ -56,7 +56,7 @@ export function createCapabilities({ db, secretKey, egressAllow, limits, log }: 
       const find = finderFor(tenantId, pinned);
       const send = createSend(guard, tenantId, limits);
       return {
-        models: { chat: async (name, request) => chat(send, await find(modelKind, name), request) },
+        models: modelsPort(find, send),
         tools: {
           isIdempotent: async (name) => (await find(toolKind, name)).idempotent,
           call: async (name, input, options) => callTool({ send, limits }, await find(toolKind, name), input, options),

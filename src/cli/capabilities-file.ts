@@ -9,7 +9,7 @@ import { readDocumentFile } from './read-file.js';
 // The shape that GraphQL gives the inputs of `modelRegister` and `toolRegister`. Registering checks the rest.
 const model = z.strictObject({
   name: z.string(),
-  provider: z.literal('OPENAI_COMPATIBLE'),
+  provider: z.enum(['OPENAI_COMPATIBLE', 'ANTHROPIC']),
   model: z.string(),
   baseUrl: z.string().optional(),
   apiKey: z.string().optional(),

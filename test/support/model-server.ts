@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import { setImmediate } from 'node:timers/promises';
+import { type Embedder, answerEmbeddings, embedWords } from './embeddings.js';
 import { type Call, startLoopback } from './loopback.js';
 
 interface ScriptedReply {
@@ -26,8 +27,10 @@ type Script = Answer | ((request: Call) => Answer | Promise<Answer>);
 /** Stands in for an OpenAI-compatible provider. Requests get the scripts in order, and the last script stays. */
 export async function startModelServer(...initial: Script[]) {
   let scripts = initial;
+  let embedder: Embedder = embedWords;
 
   const server = await startLoopback(async (request, response) => {
+    if (request.path === '/v1/embeddings') return answerEmbeddings(request, response, embedder);
     if (request.path !== '/v1/chat/completions') return void response.writeHead(404).end();
     const script = (scripts.length > 1 ? scripts.shift() : scripts[0]) ?? { status: 400, body: 'Nothing is scripted' };
     const answer = typeof script === 'function' ? await script(request) : script;
@@ -42,6 +45,8 @@ export async function startModelServer(...initial: Script[]) {
     requests: server.calls,
     /** Replaces the scripts. */
     script: (...next: Script[]) => void (scripts = next),
+    /** Replaces how a text is embedded, which by default is by its words. */
+    embedWith: (next: Embedder) => void (embedder = next),
     /** Resolves with the nth request, counted from 1. */
     untilRequest: (nth = 1) => server.untilCall(nth),
     /** The input of `modelRegister` for this server. */

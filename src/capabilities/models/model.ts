@@ -4,8 +4,10 @@ import { type Endpoint, createEndpoint, isHttpUrl } from '../outbound/endpoint.j
 import type { Definition, Kind } from '../registry/kind.js';
 import { capabilityName, parseRegistration } from '../registry/registration.js';
 
+export const providers = ['OPENAI_COMPATIBLE', 'ANTHROPIC'] as const;
+
 export interface ModelSettings {
-  provider: 'OPENAI_COMPATIBLE';
+  provider: (typeof providers)[number];
   /** The provider's name for it. */
   model: string;
   usdPerMillion?: { input: number; output: number };
@@ -22,12 +24,12 @@ export interface Model extends ModelSettings {
   endpoint: Endpoint;
 }
 
-const OPENAI_URL = 'https://api.openai.com/v1';
+const DEFAULT_URLS = { OPENAI_COMPATIBLE: 'https://api.openai.com/v1', ANTHROPIC: 'https://api.anthropic.com' };
 const price = z.number().nonnegative().nullish();
 
 const registration = z.strictObject({
   name: capabilityName,
-  provider: z.literal('OPENAI_COMPATIBLE'),
+  provider: z.enum(providers),
   model: z.string().min(1).max(256),
   baseUrl: z.string().max(4096).refine(isHttpUrl, 'expected an http or https URL').nullish(),
   apiKey: z
@@ -45,7 +47,7 @@ function defineModel(given: unknown): Definition<ModelSettings, ModelSecrets> {
   return {
     name,
     settings: { provider, model, usdPerMillion: acceptPrices(prices.inputUsdPerMillion, prices.outputUsdPerMillion) },
-    secrets: { baseUrl: baseUrl ?? OPENAI_URL, apiKey: apiKey || undefined },
+    secrets: { baseUrl: baseUrl ?? DEFAULT_URLS[provider], apiKey: apiKey || undefined },
   };
 }
 
@@ -63,6 +65,19 @@ export const modelKind: Kind<ModelSettings, ModelSecrets, Model> = {
   open: ({ settings, secrets: { baseUrl, apiKey }, ...capability }) => ({
     ...settings,
     baseUrl,
-    endpoint: createEndpoint(capability, baseUrl, apiKey === undefined ? {} : { authorization: `Bearer ${apiKey}` }),
+    endpoint: createEndpoint(capability, baseUrl, keyHeader(settings, apiKey)),
   }),
 };
+
+function keyHeader({ provider }: ModelSettings, apiKey: string | undefined): Record<string, string> {
+  if (apiKey === undefined) return {};
+  return provider === 'ANTHROPIC' ? { 'x-api-key': apiKey } : { authorization: `Bearer ${apiKey}` };
+}
+
+/** Anthropic's address is commonly written without `/v1`, and sometimes with it. */
+export function urlOf({ provider, baseUrl }: Model, path: string): URL {
+  const url = new URL(baseUrl);
+  const base = url.pathname.replace(/\/$/, '');
+  url.pathname = provider === 'ANTHROPIC' && !base.endsWith('/v1') ? `${base}/v1${path}` : base + path;
+  return url;
+}
