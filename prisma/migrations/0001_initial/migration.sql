@@ -235,6 +235,38 @@ CREATE TABLE "blob_uses" (
 );
 
 -- CreateTable
+CREATE TABLE "files" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "media_type" TEXT NOT NULL,
+    "size" INTEGER NOT NULL,
+    "hash" TEXT NOT NULL,
+    "uploaded_by" TEXT,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "files_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "file_contents" (
+    "tenant_id" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "bytes" BYTEA NOT NULL,
+
+    CONSTRAINT "file_contents_pkey" PRIMARY KEY ("tenant_id","hash")
+);
+
+-- CreateTable
+CREATE TABLE "file_uses" (
+    "tenant_id" TEXT NOT NULL,
+    "run_id" TEXT NOT NULL,
+    "file_id" TEXT NOT NULL,
+
+    CONSTRAINT "file_uses_pkey" PRIMARY KEY ("run_id","file_id")
+);
+
+-- CreateTable
 CREATE TABLE "checkpoints" (
     "tenant_id" TEXT NOT NULL,
     "thread_id" TEXT NOT NULL,
@@ -313,6 +345,12 @@ CREATE INDEX "waits_run_id_status_idx" ON "waits"("run_id", "status");
 -- CreateIndex
 CREATE INDEX "blob_uses_tenant_id_hash_idx" ON "blob_uses"("tenant_id", "hash");
 
+-- CreateIndex
+CREATE INDEX "files_tenant_id_hash_idx" ON "files"("tenant_id", "hash");
+
+-- CreateIndex
+CREATE INDEX "file_uses_file_id_idx" ON "file_uses"("file_id");
+
 -- AddForeignKey
 ALTER TABLE "workspaces" ADD CONSTRAINT "workspaces_tenant_id_fkey" FOREIGN KEY ("tenant_id") REFERENCES "tenants"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
@@ -351,6 +389,15 @@ ALTER TABLE "waits" ADD CONSTRAINT "waits_run_id_fkey" FOREIGN KEY ("run_id") RE
 
 -- AddForeignKey
 ALTER TABLE "blob_uses" ADD CONSTRAINT "blob_uses_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "runs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "files" ADD CONSTRAINT "files_tenant_id_hash_fkey" FOREIGN KEY ("tenant_id", "hash") REFERENCES "file_contents"("tenant_id", "hash") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "file_uses" ADD CONSTRAINT "file_uses_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "runs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "file_uses" ADD CONSTRAINT "file_uses_file_id_fkey" FOREIGN KEY ("file_id") REFERENCES "files"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
 -- Written by hand from here on.
 
@@ -399,6 +446,9 @@ CALL confine_to_tenant('events');
 CALL confine_to_tenant('waits');
 CALL confine_to_tenant('blobs');
 CALL confine_to_tenant('blob_uses');
+CALL confine_to_tenant('files');
+CALL confine_to_tenant('file_contents');
+CALL confine_to_tenant('file_uses');
 CALL confine_to_tenant('checkpoints');
 CALL confine_to_tenant('checkpoint_writes');
 
