@@ -2,6 +2,7 @@ import { ensure } from '../base/ensure.js';
 import { StepError } from '../base/errors.js';
 import { type Json, type JsonObject, own } from '../base/json.js';
 import type { Field } from '../ir/field.js';
+import { withoutSensitive } from '../ir/output-fields.js';
 import { coerce } from '../ir/values/coerce.js';
 import { type Cell, createCell } from './cell.js';
 import type { PlannedGraph, PlannedNode, Program } from './program.js';
@@ -83,8 +84,12 @@ export class Ledger {
   resolveYield(from: Viewpoint, yields: JsonObject | 'state'): JsonObject {
     if (yields !== 'state') return yields;
     if (from.graph.outer) return {};
-    const open = [...from.graph.fields].filter(([, field]) => !field.sensitive).map(([name]) => name);
-    return this.read(from, open);
+    return Object.fromEntries(
+      Object.entries(this.read(from, 'all')).flatMap(([name, value]) => {
+        const open = withoutSensitive(value, from.graph.fields.get(name));
+        return open === undefined ? [] : [[name, open]];
+      }),
+    );
   }
 
   /** The shares of a frame's ends, merged in the order of the document. Undefined for a frame that failed. */

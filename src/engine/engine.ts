@@ -13,6 +13,7 @@ import { cancelRun } from './finish.js';
 import { Programs } from './programs.js';
 import type { EngineOptions } from './services.js';
 import { type RunRequest, startRun } from './start.js';
+import { Masks } from './trace/masking/masks.js';
 import { answerWait } from './waits.js';
 import { startWorker } from './worker.js';
 
@@ -20,9 +21,11 @@ export type Engine = ReturnType<typeof createEngine>;
 
 export function createEngine(options: EngineOptions) {
   const programs = new Programs(options.language);
-  const services = { ...options, programs };
+  const masks = new Masks(programs);
+  const services = { ...options, masks, programs };
   return {
     programs,
+    masks,
     startRun: (tx: Transaction, request: RunRequest) => startRun(services, tx, request),
     cancelRun: (tx: Transaction, runId: string) => cancelRun(services, tx, runId),
     answerWait: (tx: Transaction, wait: Wait, answer: Json) => answerWait(services, tx, wait, answer),

@@ -6,6 +6,7 @@ import type { NodeType } from '../nodes/node-type.js';
 import type { Ports } from '../nodes/ports.js';
 import type { Queue } from '../queue/queue.js';
 import type { Programs } from './programs.js';
+import type { Masks } from './trace/masking/masks.js';
 
 export interface EngineOptions {
   db: Database;
@@ -18,4 +19,5 @@ export interface EngineOptions {
 
 export interface EngineServices extends EngineOptions {
   programs: Programs;
+  masks: Masks;
 }

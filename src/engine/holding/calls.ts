@@ -7,6 +7,7 @@ import type { LiveStep } from '../../compiler/run-state.js';
 import type { CallNodeType, Report } from '../../nodes/node-type.js';
 import type { Ports } from '../../nodes/ports.js';
 import type { Recorder } from '../journal/recorder.js';
+import type { TextStream } from '../trace/masking/mask.js';
 import { throttleProgress } from './progress.js';
 import { setLongTimeout } from './timer.js';
 import { batchTokens } from './tokens.js';
@@ -19,12 +20,15 @@ interface Call {
   node: PlannedNode;
   controller: AbortController;
   idempotent?: boolean;
+  tokenMask?: TextStream;
 }
 
 export interface CallParts {
   runId: string;
   ports: Ports;
   recorder: Recorder;
+  /** Only for a run with sensitive fields. */
+  maskTokens?(node: PlannedNode): Promise<TextStream | undefined>;
   /** A call has reported something that a subscriber wants now. */
   onReport(): void;
   onAnswer(answer: Answer): void;
@@ -84,6 +88,7 @@ export class Calls {
   #answer(call: Call, find: (idempotent: boolean) => Promise<Answer>): void {
     const run = async () => {
       call.idempotent = await this.#isIdempotent(call);
+      call.tokenMask = await this.parts.maskTokens?.(call.node);
       const answer = this.#isWanted(call) ? await find(call.idempotent) : undefined;
       if (!answer || !this.#isWanted(call)) return;
       this.#calls.delete(call.step.number);
@@ -117,7 +122,7 @@ export class Calls {
 
     const timeoutMs = node.config.timeoutMs ?? (spec.effect === 'model' ? MODEL_TIMEOUT_MS : CALL_TIMEOUT_MS);
     const timer = setLongTimeout(() => controller.abort(timedOut(timeoutMs)), timeoutMs);
-    const { report, close } = this.#reporter(call, () => spec.effect === 'model' && timer.refresh());
+    const { report, complete, close } = this.#reporter(call, () => spec.effect === 'model' && timer.refresh());
     // A node type that ignores its signal must not hold up the run.
     const aborted = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
     const previous = outcome?.error && { ...outcome.error, result: outcome.output };
@@ -128,6 +133,7 @@ export class Calls {
         aborted,
         spec.execute({ ...context, idempotencyKey: `${runId}-${step.number}` }),
       ]);
+      complete();
       return { step: step.number, kind: 'result', result: result ?? null, idempotent };
     } catch (error) {
       return { step: step.number, kind: 'error', error: asStepError(error), idempotent };
@@ -137,7 +143,7 @@ export class Calls {
     }
   }
 
-  #reporter(call: Call, onSignOfLife: () => void): { report: Report; close: () => void } {
+  #reporter(call: Call, onSignOfLife: () => void): { report: Report; complete: () => void; close: () => void } {
     const { recorder } = this.parts;
     let open = true;
     const emit = (type: 'TOKEN' | 'PROGRESS') => (text: string) => {
@@ -157,12 +163,14 @@ export class Calls {
         token(text) {
           if (!open) return;
           onSignOfLife();
-          tokens.add(text);
+          tokens.add(call.tokenMask ? call.tokenMask.push(text) : text);
         },
         usage: (usage) => {
           if (this.#isWanted(call)) recorder.reportUsage(call.step, usage);
         },
       },
+      // Not for a reply that broke off: what is held back may be the start of a sensitive value.
+      complete: () => tokens.add(call.tokenMask?.end() ?? ''),
       close() {
         open = false;
         tokens.flush();

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { JsonObject } from '../../base/json.js';
 import { required } from '../../base/required.js';
 import type { Answer, Ending, Host, Inbox } from '../../compiler/host.js';
@@ -22,6 +23,12 @@ import { setLongTimeout } from './timer.js';
 
 /** A deadline this near is waited for in memory, which is cheaper than parking the run and restoring it. */
 const LINGER_MS = 1000;
+/**
+ * A checkpoint lists every call under way, so one commit for each answer would cost their number squared. With this
+ * many, answers are left to gather for a moment that grows with their number.
+ */
+const MANY_CALLS = 100;
+const GATHER_MS_PER_CALL = 0.1;
 
 /** One worker's time with one run, from claiming it until it ends, is parked, is handed over or is lost. */
 export class Hold implements Host {
@@ -59,6 +66,7 @@ export class Hold implements Host {
       ...shared,
       runId: run.id,
       ports: services.portsFor(run.tenantId, { run }),
+      maskTokens: restored.masked ? (node) => this.#maskTokens(node) : undefined,
       onReport: () => this.#journal.flush(),
       onAnswer: (answer) => {
         this.#answers.push(answer);
@@ -163,6 +171,15 @@ export class Hold implements Host {
     });
     this.#failure.signal.throwIfAborted();
     this.#calls.launch();
+    const calls = liveSteps(state).filter((step) => step.phase === 'calling').length;
+    if (calls >= MANY_CALLS) await delay(calls * GATHER_MS_PER_CALL);
+  }
+
+  /** A call is launched after a commit, so every value that it could repeat is stored by now. */
+  async #maskTokens(node: PlannedNode) {
+    const { id, tenantId } = this.restored.run;
+    const masks = await this.services.db.withTenant(tenantId, (tx) => this.services.masks.ofRunIds(tx, [id]));
+    return masks.get(id)?.tokens(node.id);
   }
 
   #isIdle(): boolean {

@@ -23,13 +23,19 @@ export interface Restored extends Claim {
   packer: Packer;
   ledger: Ledger;
   mocks: JsonObject;
+  /** Whether it, or a run above or below it, has sensitive fields. */
+  masked: boolean;
   checkpoint?: CheckpointTuple;
   /** Those that have begun and not ended. */
   steps: StepRecord[];
   entries: number;
 }
 
-export async function restoreRun({ programs }: EngineServices, tx: Transaction, claim: Claim): Promise<Restored> {
+export async function restoreRun(
+  { masks, programs }: EngineServices,
+  tx: Transaction,
+  claim: Claim,
+): Promise<Restored> {
   const { run } = claim;
   const program = await programs.load(tx, run.programId);
   // Throwing undoes the claim and hands the job back, so the run stays as it was.
@@ -45,6 +51,7 @@ export async function restoreRun({ programs }: EngineServices, tx: Transaction, 
     packer,
     ledger,
     mocks: valueOf<JsonObject>(run.mocks) ?? {},
+    masked: await masks.apply(tx, run),
     steps: [],
     entries: 0,
   };

@@ -10,13 +10,21 @@ export interface RunDetails {
   error: Failure | null;
 }
 
-export async function readRunDetails(tx: Transaction, _engine: Engine, runs: readonly Run[]): Promise<RunDetails[]> {
+export async function readRunDetails(tx: Transaction, { masks }: Engine, runs: readonly Run[]): Promise<RunDetails[]> {
   const valueOf = await unpackAll(
     tx,
     runs.flatMap(({ input, outcome }) => [input, outcome]),
   );
+  const maskOf = await masks.ofRuns(tx, runs);
   return runs.map((run) => {
     const { output = null, error = null } = valueOf<{ output?: JsonObject; error?: Failure }>(run.outcome) ?? {};
-    return { input: valueOf(run.input) ?? null, output, error };
+    const input = valueOf<JsonObject>(run.input) ?? {};
+    const mask = maskOf.get(run.id);
+    if (!mask) return { input, output, error };
+    return {
+      input: mask.runInput(input),
+      output: output && (run.parentId === null ? mask.runOutput(output) : mask.childOutput(output)),
+      error: error && mask.failure(error),
+    };
   });
 }

@@ -7,6 +7,7 @@ import type { Step, Transaction } from '../../db/database.js';
 import type { Engine } from '../engine.js';
 import { type EntryRow, findEntries, replayEntry } from '../entries.js';
 import { unpackAll } from '../unpack-all.js';
+import type { RunMask } from './masking/run-mask.js';
 
 export interface StepStates {
   stateBefore: JsonObject;
@@ -20,7 +21,7 @@ export async function readStepStates(tx: Transaction, engine: Engine, steps: rea
 
   const runs = await tx.run.findMany({
     where: { id: { in: [...wanted.keys()] } },
-    select: { id: true, programId: true, input: true },
+    select: { id: true, rootId: true, programId: true, lastEvent: true, input: true },
   });
   const programs = await engine.programs.loadAll(
     tx,
@@ -44,7 +45,20 @@ export async function readStepStates(tx: Transaction, engine: Engine, steps: rea
       return [...replay(program, ledger, entries.get(run.id) ?? [], required(wanted.get(run.id)))];
     }),
   );
-  return steps.map((step) => required(states.get(step)));
+  const maskOf = await engine.masks.ofRuns(tx, runs);
+  return steps.map((step) => masked(required(states.get(step)), step, maskOf.get(step.runId)));
+}
+
+function masked(states: StepStates, { nodeId }: Step, mask: RunMask | undefined): StepStates {
+  if (!mask) return states;
+  return {
+    stateBefore: mask.state(nodeId, states.stateBefore),
+    stateChanges: states.stateChanges.map(({ field, before, after }) => ({
+      field,
+      before: mask.field(nodeId, field, before),
+      after: mask.field(nodeId, field, after),
+    })),
+  };
 }
 
 interface ReadEntry {

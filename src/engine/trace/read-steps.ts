@@ -15,15 +15,27 @@ export interface StepDetails {
 
 export async function readStepDetails(
   tx: Transaction,
-  _engine: Engine,
+  { masks }: Engine,
   steps: readonly Step[],
 ): Promise<StepDetails[]> {
   const valueOf = await unpackAll(
     tx,
     steps.flatMap(({ input, outcome }) => [input, outcome]),
   );
+  const maskOf = await masks.ofRunIds(
+    tx,
+    steps.map(({ runId }) => runId),
+  );
   return steps.map((step) => {
     const { output = null, branches = null, error = null } = valueOf<StepOutcome>(step.outcome) ?? {};
-    return { input: valueOf(step.input) ?? null, output, branches, error };
+    const input = valueOf(step.input) ?? null;
+    const mask = maskOf.get(step.runId);
+    if (!mask) return { input, output, branches, error };
+    return {
+      input: mask.input(step.nodeId, input),
+      output: mask.output(step.nodeId, output),
+      branches: branches && branches.map((one) => ({ ...one, values: mask.branchValues(step.nodeId, one.values) })),
+      error: error && mask.failure(error),
+    };
   });
 }

@@ -1,5 +1,6 @@
-import { reach } from '../../access/ability.js';
+import { may, reach } from '../../access/ability.js';
 import type { Json } from '../../base/json.js';
+import { required } from '../../base/required.js';
 import type { Transaction, Wait } from '../../db/database.js';
 import { unfinishedFamilies } from '../../engine/children.js';
 import { readWaitRequests } from '../../engine/trace/read-waits.js';
@@ -14,7 +15,7 @@ export type Approval = Wait;
 type ApprovalRequest = { title: string; instructions: string | null; context: Json; form: Json };
 
 /** An approval closes at its deadline, whether or not a worker has noticed yet. */
-function openApprovals({ clock }: RequestContext) {
+export function openApprovals({ clock }: RequestContext) {
   return { kind: 'approval', status: 'OPEN' as const, OR: [{ dueAt: null }, { dueAt: { gt: clock.now() } }] };
 }
 
@@ -46,4 +47,23 @@ export async function selectRequests(tx: Transaction, waits: Wait[]): Promise<Ap
   return (await readWaitRequests(tx, waits)) as ApprovalRequest[];
 }
 
-export const loadRequest = defineLoader((_, tx, waits: Wait[]) => selectRequests(tx, waits));
+/** Those who may decide an approval see what its node maps for them. To anyone else it is part of a trace. */
+export const loadRequest = defineLoader(async ({ actor, engine }, tx, waits: Wait[]) => {
+  const requests = await selectRequests(tx, waits);
+  const maskOf = await engine.masks.ofRunIds(
+    tx,
+    waits.map(({ runId }) => runId),
+  );
+  if (maskOf.size === 0) return requests;
+
+  const id = { in: waits.map((wait) => wait.id) };
+  const decidable = may(actor, 'decide', 'Wait')
+    ? await tx.wait.findMany({ where: { id, AND: reach(actor, 'decide', 'Wait') }, select: { id: true } })
+    : [];
+  const open = new Set(decidable.map((wait) => wait.id));
+  return waits.map((wait, index) => {
+    const request = required(requests[index]);
+    const mask = open.has(wait.id) ? undefined : maskOf.get(wait.runId);
+    return mask ? (mask.request(wait.nodeId, request) as ApprovalRequest) : request;
+  });
+});

@@ -1,7 +1,7 @@
-import { decodeJson } from '../../base/json.js';
 import type { Event, Step, Transaction } from '../../db/database.js';
 import { isFinal } from '../../engine/status.js';
 import { runTopic } from '../../engine/topics.js';
+import { readEventTexts } from '../../engine/trace/read-events.js';
 import type { RequestContext } from '../context.js';
 import { follow } from '../follow.js';
 import { requireRun } from './runs.js';
@@ -24,7 +24,7 @@ export async function followRun(
       );
       while (sent < lastEvent) {
         const range = { gt: sent, lte: Math.min(lastEvent, sent + ctx.limits.pageSize) };
-        yield* await ctx.transaction((tx) => selectEvents(tx, runId, range));
+        yield* await ctx.transaction((tx) => selectEvents(ctx, tx, runId, range));
         sent = range.lte;
       }
       if (isFinal(status)) return;
@@ -34,6 +34,7 @@ export async function followRun(
 
 /** Events are resolved one at a time, which leaves a loader nothing to batch, so their steps are read here. */
 async function selectEvents(
+  { engine }: RequestContext,
   tx: Transaction,
   runId: string,
   sequence: { gt: number; lte: number },
@@ -42,9 +43,10 @@ async function selectEvents(
   const numbers = new Set(events.flatMap(({ stepNumber }) => stepNumber ?? []));
   const steps = await tx.step.findMany({ where: { runId, number: { in: [...numbers] } } });
   const stepsByNumber = new Map<number | null, Step>(steps.map((step) => [step.number, step]));
-  return events.map((event) => ({
+  const texts = await readEventTexts(tx, engine, events);
+  return events.map((event, index) => ({
     ...event,
-    text: event.text && decodeJson<string>(event.text),
+    text: texts[index] ?? null,
     step: stepsByNumber.get(event.stepNumber) ?? null,
   }));
 }
