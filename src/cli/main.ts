@@ -14,7 +14,7 @@ const program = new Command('weft').description(manifest.description).version(ma
 
 const pluginOption = () =>
   new Option('--plugin <file>', 'an ES module that adds node types and reducers (repeatable)').argParser(
-    (file, earlier: string[] = []) => [...earlier, file],
+    (file, earlier?: string[]) => [...(earlier ?? []), file],
   );
 
 program

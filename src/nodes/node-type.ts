@@ -28,7 +28,7 @@ interface Stages<Config, Input, Result> extends NodeSpec<Config> {
   conclude?(step: StepContext<Config> & { input: Input; result: Result }): Conclusion;
 }
 
-export interface PureNodeType<Config = unknown, Input = Json, Result = Json> extends Stages<Config, Input, Result> {
+interface PureNodeType<Config = unknown, Input = Json, Result = Json> extends Stages<Config, Input, Result> {
   effect: 'none';
   execute?(step: StepContext<Config> & { input: Input }): Result;
 }
@@ -44,7 +44,7 @@ export interface CallNodeType<Config = unknown, Input = Json, Result = Json> ext
   execute(call: CallContext<Config, Input>): Promise<Result>;
 }
 
-export interface WaitNodeType<Config = unknown, Input = Json, Result = Json> extends Stages<Config, Input, Result> {
+interface WaitNodeType<Config = unknown, Input = Json, Result = Json> extends Stages<Config, Input, Result> {
   effect: 'wait';
   /** The answer to the wait is the step's result. */
   request(step: StepContext<Config> & { input: Input }): WaitRequest;

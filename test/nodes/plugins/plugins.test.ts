@@ -114,7 +114,7 @@ test('a mock stands in for its result, and it still concludes', async ({ weft })
   expect(await run.step('sort')).toMatchObject({ mocked: true });
 });
 
-test.for([
+test.for<[object, string]>([
   [{ list: '$.missing' }, 'list'],
   [{ list: '$.count' }, 'list'],
   [{ list: [1] }, 'list'],
