@@ -17,7 +17,7 @@ export interface Slot {
 }
 
 /** What the router needs to know of a node. */
-export interface Route {
+interface Route {
   /** The slots that each exit feeds. */
   exits: ReadonlyMap<string, number[]>;
   /** The heads of the cycles that hold it, outermost first. */

@@ -75,10 +75,11 @@ export function liveSteps(state: RunState): LiveStep[] {
     .toSorted((a, b) => a.turn - b.turn);
 }
 
+/** A loop writes when it ends, so its position comes after the longer ones of its passes. */
 export function comparePositions(a: readonly number[], b: readonly number[]): number {
   for (let i = 0; i < Math.min(a.length, b.length); i++) {
     const difference = (a[i] ?? 0) - (b[i] ?? 0);
     if (difference !== 0) return difference;
   }
-  return a.length - b.length;
+  return b.length - a.length;
 }
