@@ -4,6 +4,7 @@ import { type Clock, systemClock } from './base/clock.js';
 import { type Limits, defaultLimits } from './base/limits.js';
 import { type Logger, createLogger } from './base/log.js';
 import { createCapabilities } from './capabilities/capabilities.js';
+import { provideTools } from './capabilities/tools/code-tools.js';
 import { openDatabase } from './db/open.js';
 import { createEngine } from './engine/engine.js';
 import type { Services } from './features/context.js';
@@ -19,6 +20,8 @@ export interface WeftOptions extends Extension {
   operatorKey?: string;
   /** Private addresses that tenants' calls may reach: IPs, CIDRs or host names. */
   egressAllow?: string[];
+  /** Where outside services reach this Weft. By default, the address that it listens on. */
+  publicUrl?: string;
   limits?: Partial<Limits>;
   log?: Logger;
   clock?: Clock;
@@ -42,17 +45,35 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
   const { egressAllow = [], log = createLogger('info'), clock = systemClock } = options;
   const limits = { ...defaultLimits, ...options.limits };
   const language = createLanguage({ limits, nodeTypes, reducers });
+  const provided = provideTools(options.tools ?? [], limits);
 
   const db = await openDatabase(options.database, { log, onQuery });
+  let { publicUrl } = options;
   let capabilities, queue;
   try {
-    capabilities = createCapabilities({ db, secretKey, egressAllow, limits, log });
+    capabilities = createCapabilities({
+      db,
+      secretKey,
+      egressAllow,
+      provided,
+      limits,
+      log,
+      clock,
+      publicUrl: () => publicUrl,
+    });
     queue = await openQueue(db, { log });
   } catch (error) {
     await db.close();
     throw error;
   }
-  const engine = createEngine({ db, queue, language, clock, log, portsFor: (id) => capabilities.portsFor(id) });
+  const engine = createEngine({
+    db,
+    queue,
+    language,
+    clock,
+    log,
+    portsFor: (id, caller) => capabilities.portsFor(id, caller),
+  });
   const services = { db, engine, capabilities, language, limits, clock, log, operatorKey };
 
   let server: FastifyInstance | undefined;
@@ -71,7 +92,9 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
     services,
     async listen(address) {
       server ??= await createServer(services);
-      return server.listen(address);
+      const url = await server.listen(address);
+      publicUrl ??= url;
+      return url;
     },
     work() {
       worker ??= engine.work();

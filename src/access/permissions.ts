@@ -41,6 +41,7 @@ export const permissionRules = {
     can('see', 'Capability', { OR: [{ tenantId: scope.tenantId }, { tenantId: null }] }),
   'capabilities.register': ({ can, scope }) => {
     can(['create', 'try'], 'Capability');
+    can('create', 'File');
     // The operator's own are the global ones.
     can(['edit', 'delete'], 'Capability', { tenantId: scope.tenantId || null });
   },
@@ -49,6 +50,7 @@ export const permissionRules = {
   'workflows.publish': ({ can, scope }) => can(['see', 'publish'], 'Workflow', scope),
   'runs.start': ({ can, scope, actorId }) => {
     can(['see', 'start'], 'Workflow', scope);
+    can('create', 'File');
     can(['read', 'cancel'], 'Run', { ...scope, startedBy: actorId });
   },
   'runs.read': ({ can, scope }) => {
@@ -56,7 +58,10 @@ export const permissionRules = {
     can('read', 'Run', scope);
   },
   'runs.cancel': ({ can, scope }) => can('cancel', 'Run', scope),
-  'approvals.decide': ({ can, scope }) => can('decide', 'Wait', { kind: 'approval', run: { is: scope } }),
+  'approvals.decide': ({ can, scope }) => {
+    can('decide', 'Wait', { kind: 'approval', run: { is: scope } });
+    can('create', 'File');
+  },
 } satisfies Record<string, (granted: Granted) => unknown>;
 
 export type Permission = keyof typeof permissionRules;

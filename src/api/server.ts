@@ -2,6 +2,7 @@ import websocket from '@fastify/websocket';
 import { type FastifyError, type FastifyInstance, fastify } from 'fastify';
 import { UserError } from '../base/errors.js';
 import { type Services, pingDatabase } from '../features/context.js';
+import { fileRoutes } from './file-routes.js';
 import { formatError } from './format-error.js';
 import { createHttpHandler } from './graphql-http.js';
 import { createSocketHandler } from './graphql-socket.js';
@@ -32,6 +33,7 @@ export async function createServer(services: Services): Promise<FastifyInstance>
   const handler = await createHttpHandler(server, services, schema);
   server.post('/graphql', handler);
   server.route({ method: 'GET', url: '/graphql', handler, wsHandler: createSocketHandler(services, schema) });
+  await server.register(fileRoutes, { services });
 
   server.get('/healthz', () => ({ status: 'ok' }));
   server.get('/readyz', async (_request, reply) => {

@@ -6,6 +6,11 @@ export const defaultLimits = {
   /** A run's input, and any one value that a step reads, gives or writes. */
   valueBytes: 16 * MEGABYTE,
   responseBytes: 16 * MEGABYTE,
+  /** A file that is uploaded, or that a run writes. */
+  uploadBytes: 50 * MEGABYTE,
+  /** Reading the text of one file. */
+  documentMs: 60_000,
+  documentMemoryBytes: 512 * MEGABYTE,
   jsonDepth: 100,
   irBytes: 2 * MEGABYTE,
   irNodes: 1000,

@@ -1,19 +1,25 @@
+import type { Clock } from '../base/clock.js';
+import { StepError } from '../base/errors.js';
 import type { Limits } from '../base/limits.js';
 import type { Logger } from '../base/log.js';
 import type { Capability, Database, Run, Transaction } from '../db/database.js';
 import type { Ports } from '../nodes/ports.js';
+import { type FileLinks, createFileLinks } from './files/links.js';
+import { createFilesPort } from './files/port.js';
+import { createTextReader } from './files/text/reader.js';
 import { modelKind } from './models/model.js';
 import { modelsPort } from './models/port.js';
 import { createGuard } from './outbound/guard.js';
 import { createSend } from './outbound/send.js';
 import { type Catalogue, loadCatalogue } from './registry/catalogue.js';
 import { createFinders } from './registry/finder.js';
-import type { Kind, Reference } from './registry/kind.js';
+import type { Kind, Provided, Reference } from './registry/kind.js';
 import { type Registry, createRegistry } from './registry/registry.js';
 import { createSealer } from './registry/sealing.js';
+import { type Signer, createSigner } from './secrets/signer.js';
 import { createVault } from './secrets/vault.js';
-import { callTool } from './tools/call-tool.js';
-import { toolKind } from './tools/tool.js';
+import { toolsPort } from './tools/port.js';
+import { toolKind } from './tools/tool-kind.js';
 
 /**
  * What developers register and workflows name. Secrets are decrypted only behind this door, every call leaves through
@@ -23,6 +29,12 @@ export interface Capabilities {
   /** For one hold of a run: the ports read each capability once and keep it. */
   portsFor(tenantId: string, caller?: Caller): Ports;
   registry: Registry;
+  /** The global capabilities that come with the code, as the rows that they would have. */
+  provided: readonly Capability[];
+  signer: Signer;
+  fileLinks: FileLinks;
+  /** Where outside services reach Weft, with no slash at the end. Fails the step if this process does not know. */
+  publicUrl(): string;
   loadCatalogue(tx: Transaction, references: readonly Reference[]): Promise<Catalogue>;
   /** Lets one tenant reach the host and port of this URL, from this process. */
   allowEgress(tenantId: string, url: string | URL): void;
@@ -32,6 +44,8 @@ export interface Capabilities {
 interface Caller {
   /** The run that calls, if one does. */
   run?: Run;
+  /** Who is trying a capability, if someone is. */
+  actorId?: string;
   /** Stands for its name, whatever else has that name. */
   pinned?: Capability;
 }
@@ -39,33 +53,59 @@ interface Caller {
 interface CapabilitiesOptions {
   db: Database;
   secretKey: string;
+  publicUrl(): string | undefined;
   egressAllow: readonly string[];
+  provided: readonly Provided[];
   limits: Limits;
+  clock: Clock;
   log: Logger;
 }
 
 const kinds: Kind[] = [modelKind, toolKind];
 
-export function createCapabilities({ db, secretKey, egressAllow, limits, log }: CapabilitiesOptions): Capabilities {
+export function createCapabilities(options: CapabilitiesOptions): Capabilities {
+  const { db, secretKey, egressAllow, limits, clock, log } = options;
   const guard = createGuard(egressAllow);
   const sealer = createSealer(createVault(secretKey), log);
-  const finderFor = createFinders(db, sealer);
+  const finderFor = createFinders(db, sealer, options.provided);
+  const provided = options.provided.map(({ row }) => row);
+  const signer = createSigner(secretKey);
+  const publicUrl = () => options.publicUrl()?.replace(/\/+$/, '') ?? refuseWithoutPublicUrl();
+  const fileServices = {
+    db,
+    clock,
+    limits,
+    links: createFileLinks(signer, clock, publicUrl),
+    reader: createTextReader(limits),
+  };
 
   return {
-    portsFor(tenantId, { pinned } = {}) {
+    portsFor(tenantId, { run, actorId, pinned } = {}) {
       const find = finderFor(tenantId, pinned);
       const send = createSend(guard, tenantId, limits);
+      const files = createFilesPort(fileServices, tenantId, { run, actorId });
       return {
+        files,
         models: modelsPort(find, send),
-        tools: {
-          isIdempotent: async (name) => (await find(toolKind, name)).idempotent,
-          call: async (name, input, options) => callTool({ send, limits }, await find(toolKind, name), input, options),
-        },
+        tools: toolsPort(find, { tenantId, send, files, limits }),
       };
     },
-    registry: createRegistry(sealer, kinds, limits),
-    loadCatalogue: (tx, references) => loadCatalogue(tx, kinds, references),
+    registry: createRegistry(sealer, kinds, limits, provided),
+    provided,
+    signer,
+    fileLinks: fileServices.links,
+    publicUrl,
+    loadCatalogue: (tx, references) => loadCatalogue(tx, kinds, provided, references),
     allowEgress: (tenantId, url) => guard.allow(tenantId, new URL(url)),
-    close: () => guard.close(),
+    async close() {
+      await fileServices.reader.close();
+      await guard.close();
+    },
   };
+}
+
+function refuseWithoutPublicUrl(): never {
+  throw new StepError('PUBLIC_URL_UNSET', 'This Weft process does not know the address at which others reach it.', {
+    hint: 'Ask the operator to set WEFT_PUBLIC_URL.',
+  });
 }

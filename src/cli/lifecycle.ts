@@ -6,9 +6,11 @@ import { keysOf } from './keys.js';
 import type { Settings } from './settings.js';
 
 export function openWeft(settings: Settings, extension: Extension): Promise<Weft> {
-  const { database, egressAllow, limits, logLevel } = settings;
+  const { database, egressAllow, publicUrl, limits, logLevel } = settings;
   const log = createLogger(logLevel);
-  return createWeft({ ...extension, database, egressAllow, limits, log, ...keysOf(settings) }).catch(failStart);
+  return createWeft({ ...extension, database, egressAllow, publicUrl, limits, log, ...keysOf(settings) }).catch(
+    failStart,
+  );
 }
 
 /** A locked directory or a server out of reach is for the operator to mend, and a stack would not help them. */

@@ -22,6 +22,10 @@ const settingsSchema = z.object({
     .refine((host) => z.union([z.ipv6(), z.hostname()]).safeParse(host).success, 'must be an IP address or a host name')
     .default('127.0.0.1'),
   WEFT_PORT: wholeNumber(0, 65_535, 'must be a port number from 0 to 65535').default(4000),
+  WEFT_PUBLIC_URL: z
+    .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
+    .regex(/^[^?#]*$/, 'cannot have a query or a fragment')
+    .optional(),
   WEFT_OPERATOR_KEY: z
     .string()
     .regex(/^[!-~]+$/, 'must be ASCII with no spaces, as it is sent in a header')
@@ -49,6 +53,7 @@ export interface Settings {
   dataDir: string;
   host: string;
   port: number;
+  publicUrl?: string;
   operatorKey?: string;
   secretKey?: string;
   egressAllow: string[];
@@ -65,6 +70,7 @@ export function readSettings(environment: Environment): Settings {
     dataDir: values.WEFT_DATA_DIR,
     host: values.WEFT_HOST,
     port: values.WEFT_PORT,
+    publicUrl: values.WEFT_PUBLIC_URL,
     operatorKey: values.WEFT_OPERATOR_KEY,
     secretKey: values.WEFT_SECRET_KEY,
     egressAllow: values.WEFT_EGRESS_ALLOW,

@@ -1,10 +1,12 @@
-import type { Json, JsonObject } from '../base/json.js';
+import type { Files } from './ports/files.js';
 import type { Models } from './ports/models.js';
+import type { Tools } from './ports/tools.js';
 
 export type { Usage } from './ports/models.js';
 
 /** The outside world as one tenant's nodes see it. A port fails with a `StepError` that holds no secret. */
 export interface Ports {
+  files: Files;
   models: Models;
   tools: Tools;
 }
@@ -13,9 +15,4 @@ export interface CallOptions {
   /** An aborted call fails with the signal's reason. */
   signal: AbortSignal;
   idempotencyKey: string;
-}
-
-interface Tools {
-  isIdempotent(name: string): Promise<boolean>;
-  call(name: string, input: JsonObject, options: CallOptions): Promise<Json>;
 }

@@ -84,11 +84,24 @@ export function createClient(target: { url: string }, key?: string) {
     return subscription;
   }
 
+  /** Uploads a file, and gives its value. Throws on a refusal. */
+  async function upload(name: string, content: string | Uint8Array, mediaType?: string) {
+    const body = new FormData();
+    body.set('file', new Blob([content], { type: mediaType }), name);
+    const answer = await (await send('/files', { method: 'POST', body })).json();
+    return dataOf({ data: answer, errors: answer.errors });
+  }
+
+  /** A request to any route, with this credential. */
+  function send(path: string, { headers = {}, ...init } = {}) {
+    return fetch(`${target.url}${path}`, { ...init, headers: { ...headers, ...(authorization && { authorization }) } });
+  }
+
   async function close() {
     await Promise.allSettled([...sockets].map(async (socket) => socket.dispose()));
   }
 
-  return { key, post, request, query, attempt, mutate, subscribe, close };
+  return { key, post, request, query, attempt, mutate, subscribe, upload, send, close };
 }
 
 export function mutationText(name: string, selection = '') {

@@ -35,7 +35,7 @@ export async function tryCapability(
   const began = performance.now();
   try {
     // The operator calls as a tenant that owns nothing, and so has only the global capabilities.
-    const ports = ctx.capabilities.portsFor(tenantId ?? ctx.actor.id, { pinned: row });
+    const ports = ctx.capabilities.portsFor(tenantId ?? ctx.actor.id, { pinned: row, actorId: ctx.actor.id });
     const result = await call(ports, row.name, { signal: controller.signal, idempotencyKey: newId('try') });
     return { result, error: null, durationMs: performance.now() - began };
   } catch (error) {

@@ -5,10 +5,12 @@ import { type Json, isJsonObject } from '../../base/json.js';
 import type { Run, Transaction } from '../../db/database.js';
 import { matching, notFound, requireJson, requireName } from '../arguments.js';
 import type { RequestContext } from '../context.js';
+import { selectUsableFiles } from '../files/files.js';
 import { freezeDraft } from '../workflows/diagnostics.js';
 import { selectDraftIr } from '../workflows/drafts.js';
 import { type Workflow, requireWorkflow } from '../workflows/workflows.js';
 import { awaitRun } from './await-run.js';
+import { type Keyed, findRepeated, hashRequest } from './idempotency.js';
 
 interface StartInput {
   workflowId: string;
@@ -23,7 +25,7 @@ interface StartInput {
 type Source = Pick<Run, 'programId' | 'versionId'>;
 
 export async function startRun(ctx: RequestContext, request: StartInput): Promise<Run> {
-  const { version = null, idempotencyKey = null, mocks = null, draft, waitMs } = request;
+  const { version = null, mocks = null, draft, waitMs } = request;
 
   const started = await ctx.transaction(async (tx) => {
     const workflow = await requireWorkflow(ctx, tx, request.workflowId, 'start');
@@ -32,22 +34,40 @@ export async function startRun(ctx: RequestContext, request: StartInput): Promis
     if (!draft && mocks !== null) refuse('mocks', 'is only for a run of the draft: set `draft` too');
     if (waitMs && waitMs < 0) refuse('waitMs', 'cannot be negative');
 
-    const { run, repeated } = await ctx.engine.startRun(tx, {
+    // Before a version is chosen or the input checked: a publish since the first request must not change the answer.
+    const keyed = keyOf(ctx, workflow, request);
+    const repeated = keyed && (await findRepeated(tx, keyed));
+    if (repeated) return repeated;
+
+    const run = await ctx.engine.startRun(tx, {
       ...(await (draft ? chooseDraft(ctx, tx, workflow, mocks) : chooseVersion(ctx, tx, workflow, version))),
       tenantId: workflow.tenantId,
       workspaceId: workflow.workspaceId,
       workflowId: workflow.id,
       startedBy: ctx.actor.id,
       input: request.input ?? {},
+      findFiles: (ids) => selectUsableFiles(ctx, tx, ids),
       mocks: mocks ?? undefined,
-      idempotencyKey: idempotencyKey === null ? undefined : requireName(idempotencyKey, 'idempotencyKey'),
+      ...keyed,
     });
-    if (!repeated)
-      await recordAudit(ctx, tx, 'run.started', run, { workflowId: workflow.id, versionId: run.versionId });
+    await recordAudit(ctx, tx, 'run.started', run, { workflowId: workflow.id, versionId: run.versionId });
     return run;
   });
 
   return waitMs ? awaitRun(ctx, started, waitMs) : started;
+}
+
+function keyOf({ actor, limits }: RequestContext, workflow: Workflow, request: StartInput): Keyed | undefined {
+  const { idempotencyKey = null, version = null, mocks = null, draft } = request;
+  if (idempotencyKey === null) return undefined;
+  const input = request.input ?? {};
+  for (const [name, value] of Object.entries({ input, mocks })) requireJson(value, name, limits);
+  return {
+    workflowId: workflow.id,
+    startedBy: actor.id,
+    idempotencyKey: requireName(idempotencyKey, 'idempotencyKey'),
+    requestHash: hashRequest([input, mocks, version, draft === true]),
+  };
 }
 
 function refuse(path: string, reason: string): never {

@@ -1,0 +1,56 @@
+import multipart from '@fastify/multipart';
+import { create as contentDisposition } from 'content-disposition';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { AccessError } from '../access/actor.js';
+import { authenticate } from '../access/credentials.js';
+import { UserError } from '../base/errors.js';
+import { type Services, createContext } from '../features/context.js';
+import { downloadFile, downloadLinkedFile } from '../features/files/download.js';
+import { uploadFile } from '../features/files/upload.js';
+import { formatError } from './format-error.js';
+import { receiveUpload } from './receive-upload.js';
+
+const statuses: Record<string, number> = { UNAUTHENTICATED: 401, FORBIDDEN: 403, NOT_FOUND: 404, LIMIT_EXCEEDED: 413 };
+
+/** A file is a stranger's bytes on Weft's own origin, so a browser may only save it. */
+const inertHeaders = {
+  'cache-control': 'no-store',
+  'content-security-policy': "default-src 'none'; sandbox",
+  'cross-origin-resource-policy': 'same-origin',
+  'x-content-type-options': 'nosniff',
+};
+
+export async function fileRoutes(server: FastifyInstance, { services }: { services: Services }): Promise<void> {
+  const contextOf = async ({ headers }: FastifyRequest) =>
+    createContext(services, await authenticate(services, headers.authorization));
+
+  // Bodies are read by the route alone, and only for a caller who may upload.
+  server.removeAllContentTypeParsers();
+  server.addContentTypeParser('*', (_request, _body, done) => done(null));
+  await server.register(multipart);
+
+  server.setErrorHandler((error, request, reply) => {
+    if (!(error instanceof UserError || error instanceof AccessError)) throw error;
+    // A client that is still sending would never get to read the answer.
+    request.raw.unpipe().resume();
+    const errors = [formatError(services.log, { message: error.message }, error)];
+    return reply.code(statuses[error.code] ?? 400).send({ errors });
+  });
+
+  server.post('/files', async (request, reply) => {
+    const file = await uploadFile(await contextOf(request), () => receiveUpload(request, services.limits));
+    return reply.code(201).send(file);
+  });
+
+  server.get<{ Params: { id: string }; Querystring: { token?: unknown } }>('/files/:id', async (request, reply) => {
+    const { id } = request.params;
+    const { token } = request.query;
+    const { name, mediaType, bytes } = await (typeof token === 'string'
+      ? downloadLinkedFile(services, id, token)
+      : downloadFile(await contextOf(request), id));
+    const disposition = contentDisposition(name, { fallback: name.replace(/[^ -~]/gu, '_') });
+    return reply
+      .headers({ ...inertHeaders, 'content-type': mediaType, 'content-disposition': disposition })
+      .send(bytes);
+  });
+}
