@@ -257,7 +257,7 @@ describe('approvals', () => {
   }) => {
     await serve(weft, tools, { pay: 1 });
     const workflow = await weft.create(payment());
-    await expect(workflow.publish()).rejects.toThrow();
+    await expect(workflow.publish()).rejects.toMatchObject({ code: 'DRAFT_INVALID' });
     expect((await workflow.read()).draft.diagnostics).toMatchObject([{ code: 'JOIN_AMBIGUOUS', nodeId: 'pay' }]);
 
     await workflow.publish(payment('all'));

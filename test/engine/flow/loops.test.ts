@@ -53,7 +53,7 @@ test('a loop of 2 in a loop of 2 runs 4 passes, which see both items, also acros
   const keys = { over: ['a', 'b'], itemAs: 'row', indexAs: 'r' };
   const run = await (await weft.publish(looping(keys, body, { log: list }))).start();
 
-  for (const _ of range(4)) await (await run.untilWaiting()).approve();
+  for (let pass = 0; pass < 4; pass++) await (await run.untilWaiting()).approve();
 
   const row = { cells: given([0, 1]) };
   expect(await run.output()).toEqual({ log: ['a00', 'a01', 'b10', 'b11'], results: [row, row] });
