@@ -71,6 +71,76 @@ CREATE TABLE "capabilities" (
 );
 
 -- CreateTable
+CREATE TABLE "documents" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT,
+    "base_id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "revision" INTEGER NOT NULL,
+    "text" BYTEA,
+    "file_id" TEXT,
+    "metadata" BYTEA NOT NULL,
+    "live_metadata" BYTEA,
+    "status" TEXT NOT NULL,
+    "total_chunks" INTEGER,
+    "indexed_chunks" INTEGER NOT NULL,
+    "failures" INTEGER NOT NULL,
+    "failure" BYTEA,
+    "due_at" TIMESTAMPTZ(3) NOT NULL,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "documents_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "knowledge_indexes" (
+    "base_id" TEXT NOT NULL,
+    "tenant_id" TEXT,
+    "capacity" INTEGER NOT NULL DEFAULT 0,
+    "live_chunks" INTEGER NOT NULL DEFAULT 0,
+    "live_words" BIGINT NOT NULL DEFAULT 0,
+    "embedded_with" TEXT,
+    "dimensions" INTEGER,
+
+    CONSTRAINT "knowledge_indexes_pkey" PRIMARY KEY ("base_id")
+);
+
+-- CreateTable
+CREATE TABLE "chunks" (
+    "base_id" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "tenant_id" TEXT,
+    "document_id" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "state" TEXT NOT NULL,
+    "text" BYTEA NOT NULL,
+    "words" INTEGER NOT NULL,
+    "terms" TEXT[],
+
+    CONSTRAINT "chunks_pkey" PRIMARY KEY ("base_id","number")
+);
+
+-- CreateTable
+CREATE TABLE "postings" (
+    "base_id" TEXT NOT NULL,
+    "term" TEXT NOT NULL,
+    "block" INTEGER NOT NULL,
+    "tenant_id" TEXT,
+    "entries" BYTEA NOT NULL,
+
+    CONSTRAINT "postings_pkey" PRIMARY KEY ("base_id","term","block")
+);
+
+-- CreateTable
+CREATE TABLE "vacancies" (
+    "base_id" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "tenant_id" TEXT,
+
+    CONSTRAINT "vacancies_pkey" PRIMARY KEY ("base_id","number")
+);
+
+-- CreateTable
 CREATE TABLE "workflows" (
     "id" TEXT NOT NULL,
     "tenant_id" TEXT NOT NULL,
@@ -313,6 +383,21 @@ CREATE INDEX "audit_entries_tenant_id_id_idx" ON "audit_entries"("tenant_id", "i
 CREATE UNIQUE INDEX "capabilities_tenant_id_kind_name_key" ON "capabilities"("tenant_id", "kind", "name");
 
 -- CreateIndex
+CREATE INDEX "documents_base_id_id_idx" ON "documents"("base_id", "id");
+
+-- CreateIndex
+CREATE INDEX "documents_base_id_status_due_at_id_idx" ON "documents"("base_id", "status", "due_at", "id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "documents_base_id_name_key" ON "documents"("base_id", "name");
+
+-- CreateIndex
+CREATE INDEX "chunks_base_id_state_idx" ON "chunks"("base_id", "state");
+
+-- CreateIndex
+CREATE INDEX "chunks_document_id_idx" ON "chunks"("document_id");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "workflows_workspace_id_key_key" ON "workflows"("workspace_id", "key");
 
 -- CreateIndex
@@ -359,6 +444,21 @@ ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_tenant_id_fkey" FOREIGN KEY ("te
 
 -- AddForeignKey
 ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_workspace_id_fkey" FOREIGN KEY ("workspace_id") REFERENCES "workspaces"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "documents" ADD CONSTRAINT "documents_base_id_fkey" FOREIGN KEY ("base_id") REFERENCES "capabilities"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "knowledge_indexes" ADD CONSTRAINT "knowledge_indexes_base_id_fkey" FOREIGN KEY ("base_id") REFERENCES "capabilities"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "chunks" ADD CONSTRAINT "chunks_base_id_fkey" FOREIGN KEY ("base_id") REFERENCES "knowledge_indexes"("base_id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "postings" ADD CONSTRAINT "postings_base_id_fkey" FOREIGN KEY ("base_id") REFERENCES "knowledge_indexes"("base_id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "vacancies" ADD CONSTRAINT "vacancies_base_id_fkey" FOREIGN KEY ("base_id") REFERENCES "knowledge_indexes"("base_id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "workflows" ADD CONSTRAINT "workflows_workspace_id_fkey" FOREIGN KEY ("workspace_id") REFERENCES "workspaces"("id") ON DELETE CASCADE ON UPDATE CASCADE;
@@ -458,3 +558,24 @@ CALL make_append_only('versions');
 
 CREATE POLICY global ON "capabilities" FOR SELECT
   USING ("tenant_id" IS NULL AND current_setting('app.tenant', true) <> '');
+
+-- Every tenant reads the rows of a global knowledge base. Foreign keys ignore row-level security, so the last policy
+-- is what keeps a tenant from adding rows of its own to a base that it does not own.
+CREATE PROCEDURE confine_to_knowledge_base(target regclass) LANGUAGE plpgsql AS $$
+BEGIN
+  CALL confine_to_tenant(target);
+  EXECUTE format($policy$CREATE POLICY global ON %s FOR SELECT
+    USING (tenant_id IS NULL AND current_setting('app.tenant', true) <> '')$policy$, target);
+  EXECUTE format($policy$CREATE POLICY own_base ON %1$s AS RESTRICTIVE USING (true) WITH CHECK (EXISTS (
+    SELECT FROM capabilities base WHERE base.id = base_id AND base.tenant_id IS NOT DISTINCT FROM %1$s.tenant_id
+  ))$policy$, target);
+END $$;
+
+CALL confine_to_knowledge_base('documents');
+CALL confine_to_knowledge_base('knowledge_indexes');
+CALL confine_to_knowledge_base('chunks');
+CALL confine_to_knowledge_base('postings');
+CALL confine_to_knowledge_base('vacancies');
+
+-- A full row takes half a page. Compressing it or moving it out of line would slow every search and every append.
+ALTER TABLE "postings" ALTER "entries" SET STORAGE PLAIN, SET (fillfactor = 80);
