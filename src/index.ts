@@ -1,4 +1,4 @@
-// Weft as a library: run it inside your own process, and add node types and reducers to its language.
+// Weft as a library: run it inside your own process, and add node types, reducers and tools to it.
 export { z } from 'zod';
 export { type Weft, type WeftOptions, createWeft } from './app.js';
 export { StepError } from './base/errors.js';
@@ -6,5 +6,6 @@ export type { Json, JsonObject } from './base/json.js';
 export type { Limits } from './base/limits.js';
 export { assignments, capability, fieldNames, mapping, predicate, targets, template, value } from './ir/parts.js';
 export { type Reducer, defineReducer } from './ir/reducers.js';
+export { type CodeTool, defineTool } from './nodes/code-tool.js';
 export { type NodeType, defineNodeType } from './nodes/node-type.js';
 export type { Extension, Kit, Plugin } from './nodes/plugins/kit.js';

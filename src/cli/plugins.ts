@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import { UserError } from '../base/errors.js';
 import { defaultLimits } from '../base/limits.js';
+import { provideTools } from '../capabilities/tools/code-tools.js';
 import { createLanguage } from '../nodes/language.js';
 import { errorOf } from '../nodes/plugins/call-plugin.js';
 import { requireShape } from '../nodes/plugins/contract.js';
@@ -13,17 +14,22 @@ export interface PluginOptions {
 }
 
 const list = z.array(z.unknown()).optional();
-const extensionSchema = z.strictObject({ nodeTypes: list, reducers: list });
+const extensionSchema = z.strictObject({ nodeTypes: list, reducers: list, tools: list });
 
 /** What the files add, together. The first that cannot be used stops the start. */
 export async function loadPlugins({ plugin: paths = [] }: PluginOptions): Promise<Extension> {
-  let all: Required<Extension> = { nodeTypes: [], reducers: [] };
+  let all: Required<Extension> = { nodeTypes: [], reducers: [], tools: [] };
   for (const path of paths) {
     try {
-      const { nodeTypes = [], reducers = [] } = await importPlugin(path);
-      all = { nodeTypes: [...all.nodeTypes, ...nodeTypes], reducers: [...all.reducers, ...reducers] };
+      const { nodeTypes = [], reducers = [], tools = [] } = await importPlugin(path);
+      all = {
+        nodeTypes: [...all.nodeTypes, ...nodeTypes],
+        reducers: [...all.reducers, ...reducers],
+        tools: [...all.tools, ...tools],
+      };
       // After each file, so that a wrong shape or a taken name is laid at the right one.
       createLanguage({ ...all, limits: defaultLimits });
+      provideTools(all.tools, defaultLimits);
     } catch (error) {
       const reason = errorOf(error).message.replace(/\s*\n\s*/g, ' ');
       throw new UserError('PLUGIN_INVALID', `The plugin ${path} cannot be loaded: ${reason}`);

@@ -11,7 +11,7 @@ export const toolNode = defineNodeType({
   }),
   result: { result: { type: 'any' } },
   effect: 'write',
-  idempotent: ({ config, tools }) => tools.isIdempotent(config.toolName),
+  idempotent: async ({ config, tools }) => (await tools.describe(config.toolName)).idempotent,
   async execute({ config, input, tools, signal, idempotencyKey }) {
     return { result: await tools.call(config.toolName, input, { signal, idempotencyKey }) };
   },

@@ -52,14 +52,12 @@ test('a hold of a run reads a tool once', async ({ server, weft, tools }) => {
   tools.route('/data', {});
   await weft.registerTool(tools.tool('data', 'GET /data'));
   const ports = server.services.capabilities.portsFor(weft.tenantId);
-  await ports.tools.isIdempotent('data');
+  await ports.tools.describe('data');
 
   await server.inspect((tx) => tx.capability.deleteMany({ where: { tenantId: weft.tenantId } }));
 
   await expect(ports.tools.call('data', {}, options)).resolves.toEqual({});
-  await expect(server.services.capabilities.portsFor(weft.tenantId).tools.isIdempotent('data')).rejects.toThrow(
-    'No tool',
-  );
+  await expect(server.services.capabilities.portsFor(weft.tenantId).tools.describe('data')).rejects.toThrow('No tool');
 });
 
 test.for([

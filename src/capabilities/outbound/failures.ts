@@ -16,7 +16,7 @@ const causes = new Map([
 ]);
 
 /** What a server said, fit to be quoted in an error. */
-export function excerpt({ scrubber }: Endpoint, text: string): string {
+export function excerpt({ scrubber }: Pick<Endpoint, 'scrubber'>, text: string): string {
   const scrubbed = scrubber.message(text).trim();
   const start = scrubbed
     .slice(0, EXCERPT_LENGTH)

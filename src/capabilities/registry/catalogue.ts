@@ -1,5 +1,5 @@
 import { decodeJson } from '../../base/json.js';
-import type { Transaction } from '../../db/database.js';
+import type { Capability, Transaction } from '../../db/database.js';
 import type { Kind, Reference, Signature } from './kind.js';
 import { capabilityName } from './registration.js';
 
@@ -14,6 +14,7 @@ export interface Catalogue {
 export async function loadCatalogue(
   tx: Transaction,
   kinds: readonly Kind[],
+  provided: readonly Capability[],
   references: readonly Reference[],
 ): Promise<Catalogue> {
   const kind = { in: [...new Set(references.map((reference) => reference.kind))] };
@@ -26,7 +27,7 @@ export async function loadCatalogue(
     orderBy: { tenantId: { sort: 'asc', nulls: 'first' } },
   });
   const signatures = new Map(
-    referenced.map((row) => [
+    [...provided, ...referenced].map((row) => [
       `${row.kind} ${row.name}`,
       kinds.find(({ name }) => name === row.kind)?.describe?.(decodeJson(row.settings)) ?? {},
     ]),
@@ -34,6 +35,7 @@ export async function loadCatalogue(
 
   return {
     find: (wanted, name) => signatures.get(`${wanted} ${name}`),
-    names: (wanted) => [...new Set(all.filter((row) => row.kind === wanted).map((row) => row.name))].toSorted(),
+    names: (wanted) =>
+      [...new Set([...provided, ...all].filter((row) => row.kind === wanted).map((row) => row.name))].toSorted(),
   };
 }

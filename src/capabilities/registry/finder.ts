@@ -4,7 +4,7 @@ import { ensure } from '../../base/ensure.js';
 import { StepError } from '../../base/errors.js';
 import { decodeJson } from '../../base/json.js';
 import type { Capability, Database, Transaction } from '../../db/database.js';
-import type { Kind, Reference } from './kind.js';
+import type { Kind, Provided, Reference } from './kind.js';
 import { capabilityName } from './registration.js';
 import type { Sealer } from './sealing.js';
 
@@ -12,7 +12,11 @@ import type { Sealer } from './sealing.js';
 export type Find = <Opened>(kind: Kind<unknown, unknown, Opened>, name: string) => Promise<Opened>;
 
 /** A finder reads each capability once, so it should live no longer than one hold of a run. `pinned` wins its name. */
-export function createFinders(db: Database, sealer: Sealer): (tenantId: string, pinned?: Capability) => Find {
+export function createFinders(
+  db: Database,
+  sealer: Sealer,
+  provided: readonly Provided[],
+): (tenantId: string, pinned?: Capability) => Find {
   const cache = new LRUCache<string, { row: Capability; opened: unknown }>({ max: 2000 });
 
   function open(kind: Kind, row: Capability): unknown {
@@ -29,9 +33,12 @@ export function createFinders(db: Database, sealer: Sealer): (tenantId: string, 
     const found = new Map<string, Promise<unknown>>();
 
     async function load(kind: Kind, name: string): Promise<unknown> {
-      if (pinned?.kind === kind.name && pinned.name === name) return open(kind, pinned);
+      const inCode = provided.find(({ row }) => row.kind === kind.name && row.name === name);
+      if (pinned?.kind === kind.name && pinned.name === name)
+        return pinned === inCode?.row ? inCode.opened : open(kind, pinned);
       const row = await db.withTenant(tenantId, (tx) => selectNamed(tx, tenantId, { kind: kind.name, name }));
       if (row) return open(kind, row);
+      if (inCode) return inCode.opened;
       throw new StepError('CAPABILITY_UNKNOWN', `No ${kind.name} is named "${name}".`, {
         hint: 'Ask a developer to register it, or name another.',
       });

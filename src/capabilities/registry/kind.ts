@@ -1,5 +1,6 @@
 import type { Json } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
+import type { Capability } from '../../db/database.js';
 
 /** A kind of capability, such as tools. Each lives in a folder of its own, and the registry knows none by name. */
 export interface Kind<Settings = unknown, Secrets = unknown, Opened = unknown> {
@@ -26,6 +27,12 @@ export interface Definition<Settings, Secrets> {
   settings: Settings;
   /** Stored encrypted. */
   secrets: Secrets;
+}
+
+/** A global capability that comes with the code. Its row is never stored, so each process has just those that it can run. */
+export interface Provided {
+  row: Capability;
+  opened: unknown;
 }
 
 export interface Signature {

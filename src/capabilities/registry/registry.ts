@@ -20,7 +20,12 @@ export interface Registry {
   remove(tx: Transaction, row: Capability): Promise<void>;
 }
 
-export function createRegistry(sealer: Sealer, kinds: readonly Kind[], limits: Limits): Registry {
+export function createRegistry(
+  sealer: Sealer,
+  kinds: readonly Kind[],
+  limits: Limits,
+  provided: readonly Capability[],
+): Registry {
   async function define(tx: Transaction, tenantId: string | null, kind: Kind, registration: Registration) {
     const definition = kind.define(registration, { limits, global: tenantId === null });
     const needed = kind.uses?.(definition.settings) ?? [];
@@ -44,7 +49,9 @@ export function createRegistry(sealer: Sealer, kinds: readonly Kind[], limits: L
       const { name, settings, secrets } = await define(tx, tenantId, kind, registration);
       const identity = { id: newId(kind.name), tenantId, kind: kind.name, name };
       await lockNames(tx, [identity], 'change');
-      const shadowed = await selectNamed(tx, tenantId, identity);
+      const shadowed =
+        (await selectNamed(tx, tenantId, identity)) ??
+        provided.find((row) => row.kind === kind.name && row.name === name);
       if (shadowed?.tenantId === tenantId) {
         throw new UserError('NAME_TAKEN', `The ${kind.name} name "${name}" is already registered.`, 'name');
       }

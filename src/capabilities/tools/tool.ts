@@ -1,37 +1,29 @@
-import { isJsonObject } from '../../base/json.js';
-import { type Endpoint, createEndpoint } from '../outbound/endpoint.js';
-import type { Kind } from '../registry/kind.js';
-import { type ToolSecrets, type ToolSettings, defineTool } from './define-tool.js';
-import { type Validate, compileSchema } from './json-schema.js';
+import type { Json, JsonObject } from '../../base/json.js';
+import type { Limits } from '../../base/limits.js';
+import type { CallOptions } from '../../nodes/ports.js';
+import type { Files } from '../../nodes/ports/files.js';
+import type { Endpoint } from '../outbound/endpoint.js';
+import type { Send } from '../outbound/send.js';
 
-export interface Tool {
+/** What every tool shows, wherever it comes from. */
+export interface ToolSettings {
+  source: 'HTTP' | 'MCP' | 'BUILT_IN' | 'PLUGIN';
+  description?: string;
+  inputSchema?: Json;
+  outputSchema?: Json;
   idempotent: boolean;
-  validateInput?: Validate;
-  validateOutput?: Validate;
-  endpoint: Endpoint;
-  http: ToolSettings['http'] & { url: string };
 }
 
-export const toolKind: Kind<ToolSettings, ToolSecrets, Tool> = {
-  name: 'tool',
-  define: (registration, { limits }) => defineTool(registration, limits),
-  credentials: { keys: ['http.headers'], sentTo: ({ secrets }) => new URL(secrets.url).origin },
+/** What the calling tenant lends a tool. */
+export interface ToolContext {
+  tenantId: string;
+  send: Send;
+  files: Files;
+  limits: Limits;
+}
 
-  open({ settings: { idempotent, inputSchema, outputSchema, http }, secrets: { url, headers }, ...capability }) {
-    return {
-      idempotent,
-      validateInput: inputSchema === undefined ? undefined : compileSchema(inputSchema),
-      validateOutput: outputSchema === undefined ? undefined : compileSchema(outputSchema),
-      endpoint: createEndpoint(capability, url, headers),
-      http: { ...http, url },
-    };
-  },
-
-  /** What the URL needs is required, whether or not the schema says so. */
-  describe({ inputSchema, outputSchema, http }) {
-    if (http.urlInputs.length === 0) return { inputSchema, outputSchema };
-    const schema = isJsonObject(inputSchema) ? inputSchema : {};
-    const required = new Set([...(Array.isArray(schema.required) ? schema.required : []), ...http.urlInputs]);
-    return { inputSchema: { ...schema, required: [...required] }, outputSchema };
-  },
-};
+/** How a tool of one source is reached. Checking and scrubbing are the same for all, and are left to `callTool`. */
+export interface Invoker extends Pick<Endpoint, 'subject' | 'scrubber'> {
+  /** `text` is the JSON that the result was read from, if long numbers in it were kept as text. */
+  invoke(context: ToolContext, input: JsonObject, options: CallOptions): Promise<{ result: Json; text?: string }>;
+}

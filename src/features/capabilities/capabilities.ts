@@ -1,6 +1,7 @@
 import { authorize, reach } from '../../access/ability.js';
 import { recordAudit } from '../../access/audit.js';
 import type { Action } from '../../access/permissions.js';
+import { UserError } from '../../base/errors.js';
 import { type Json, decodeJson } from '../../base/json.js';
 import type { Kind } from '../../capabilities/registry/kind.js';
 import type { Capability, Transaction } from '../../db/database.js';
@@ -25,6 +26,15 @@ export async function requireCapability(
   action: Action,
 ): Promise<Capability> {
   authorize(ctx.actor, action, 'Capability');
+  const provided = ctx.capabilities.provided.find((row) => row.kind === kind.name && row.id === id);
+  if (provided && action !== 'edit' && action !== 'delete') return provided;
+  if (provided) {
+    throw new UserError(
+      'INPUT_INVALID',
+      `The ${kind.name} "${provided.name}" comes with the code, and changes only with it.`,
+      `${kind.name}Id`,
+    );
+  }
   const where = { id: matching(id), kind: kind.name, AND: reach(ctx.actor, 'see', 'Capability') };
   const row = (await tx.capability.findFirst({ where })) ?? notFound(kind.name, `${kind.name}Id`);
   authorize(ctx.actor, action, 'Capability', row);
@@ -37,7 +47,13 @@ export async function listCapabilities<Settings>(
   request: PageRequest,
 ): Promise<Page<Registered<Settings>>> {
   const conditions = [{ kind: kind.name }, reach(ctx.actor, 'see', 'Capability')];
-  const page = await newestFirst(ctx, request, conditions, (tx, query) => tx.capability.findMany(query));
+  const page = await newestFirst(ctx, request, conditions, async (tx, query) => [
+    ...(await tx.capability.findMany(query)),
+    // Their ids sort below every stored one.
+    ...ctx.capabilities.provided
+      .filter((row) => row.kind === kind.name && (!request.after || row.id < request.after))
+      .toSorted((a, b) => (a.id < b.id ? 1 : -1)),
+  ]);
   return { ...page, nodes: page.nodes.map((row) => present(kind, row)) };
 }
 

@@ -1,7 +1,7 @@
 import { UserError } from '../../base/errors.js';
 import { type Json, isJsonObject } from '../../base/json.js';
-import type { ToolSettings } from '../../capabilities/tools/define-tool.js';
-import { toolKind } from '../../capabilities/tools/tool.js';
+import { toolKind } from '../../capabilities/tools/tool-kind.js';
+import type { ToolSettings } from '../../capabilities/tools/tool.js';
 import { requireJson } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import type { Registered } from './capabilities.js';

@@ -1,6 +1,8 @@
-import { StepError } from '../../base/errors.js';
-import { type Json, type JsonObject, own } from '../../base/json.js';
-import { isHttpUrl } from '../outbound/endpoint.js';
+import { StepError } from '../../../base/errors.js';
+import { type Json, type JsonObject, own } from '../../../base/json.js';
+import { isHttpUrl } from '../../outbound/endpoint.js';
+
+export type Pair = [name: string, value: string];
 
 const PLACEHOLDER = /\{([^{}/?]+)\}/g;
 const AUTHORITY = /^[^/]*\/\/[^/?]*/;
@@ -41,25 +43,27 @@ export function fillUrl(subject: string, template: string, input: JsonObject): U
   return new URL(segments.join('/') + fill(template.slice(queryAt)));
 }
 
-/** A list repeats its name, and null is left out. */
-export function appendQuery(subject: string, url: URL, input: JsonObject): URL {
-  const fixed = Object.keys(input).find((name) => url.searchParams.has(name));
-  if (fixed !== undefined) throw inputFailure(subject, `sets "${fixed}" itself, so no input may have that name`);
-  const pairs = Object.entries(input).flatMap(([name, value]) =>
-    (Array.isArray(value) ? value : [value])
-      .filter((item) => item !== null)
-      .map((item) => `${encode(name)}=${encode(item)}`),
-  );
+export function appendQuery(subject: string, url: URL, pairs: Pair[]): URL {
+  const fixed = pairs.find(([name]) => url.searchParams.has(name));
+  if (fixed) throw inputFailure(subject, `sets "${fixed[0]}" itself, so no input may have that name`);
   const extended = new URL(url);
-  extended.search = [url.search.slice(1), ...pairs].filter((pair) => pair !== '').join('&');
+  extended.search = [url.search.slice(1), encodePairs(pairs)].filter((part) => part !== '').join('&');
   return extended;
 }
 
-function encode(value: Json): string {
-  return encodeURIComponent(typeof value === 'string' ? value.toWellFormed() : JSON.stringify(value));
+export function encodePairs(pairs: Pair[]): string {
+  return pairs.map(([name, value]) => `${encode(name)}=${encode(value)}`).join('&');
 }
 
-function inputFailure(subject: string, problem: string): StepError {
+export function textOf(value: Json): string {
+  return typeof value === 'string' ? value.toWellFormed() : JSON.stringify(value);
+}
+
+function encode(value: Json): string {
+  return encodeURIComponent(textOf(value));
+}
+
+export function inputFailure(subject: string, problem: string): StepError {
   return new StepError('TOOL_INPUT_INVALID', `${subject} ${problem}.`, {
     hint: "Check the node's inputMapping and the fields that it reads.",
   });

@@ -1,0 +1,29 @@
+import { z } from 'zod';
+
+/** Of the URL, and of all headers together: about what servers accept. */
+export const HEAD_LENGTH = 16 * 1024;
+const OUR_HEADERS = /^(host|content-length|transfer-encoding|connection|keep-alive|upgrade|expect|idempotency-key)$/i;
+
+export const headerName = z.string().superRefine((name, context) => {
+  // A name that is no name may be a whole header, secret included, so it is not quoted.
+  if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) context.addIssue('a name holds a character that HTTP forbids');
+  if (OUR_HEADERS.test(name)) context.addIssue(`Weft sets ${name} itself`);
+});
+
+/** The headers of a registration. It gives them by lower-case name. */
+export const secretHeaders = z
+  .record(
+    z.string(),
+    z
+      .string()
+      .trim()
+      .regex(/^[\t\x20-\x7e]*$/, 'expected printable ASCII on one line'),
+  )
+  .superRefine((given, context) => {
+    const issues = Object.keys(given).flatMap((name) => headerName.safeParse(name).error?.issues ?? []);
+    for (const { message } of issues) context.addIssue(message);
+    if (Object.entries(given).flat().join('').length > HEAD_LENGTH) {
+      context.addIssue(`together they are longer than the limit of ${HEAD_LENGTH} characters`);
+    }
+  })
+  .transform((given) => Object.fromEntries(Object.entries(given).map(([name, value]) => [name.toLowerCase(), value])));

@@ -1,0 +1,3 @@
+import type { CodeTool } from '../../nodes/code-tool.js';
+
+export const builtInTools: CodeTool[] = [];

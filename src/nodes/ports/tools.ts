@@ -1,0 +1,13 @@
+import type { Json, JsonObject } from '../../base/json.js';
+import type { CallOptions } from '../ports.js';
+
+export interface Tools {
+  describe(name: string): Promise<ToolDescription>;
+  call(name: string, input: JsonObject, options: CallOptions): Promise<Json>;
+}
+
+export interface ToolDescription {
+  description?: string;
+  inputSchema?: Json;
+  idempotent: boolean;
+}
