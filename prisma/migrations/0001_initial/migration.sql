@@ -254,6 +254,17 @@ CREATE TABLE "steps" (
 );
 
 -- CreateTable
+CREATE TABLE "step_parts" (
+    "tenant_id" TEXT NOT NULL,
+    "run_id" TEXT NOT NULL,
+    "step_number" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "result" BYTEA,
+
+    CONSTRAINT "step_parts_pkey" PRIMARY KEY ("run_id","step_number","name")
+);
+
+-- CreateTable
 CREATE TABLE "events" (
     "tenant_id" TEXT NOT NULL,
     "run_id" TEXT NOT NULL,
@@ -482,6 +493,9 @@ ALTER TABLE "runs" ADD CONSTRAINT "runs_program_id_fkey" FOREIGN KEY ("program_i
 ALTER TABLE "steps" ADD CONSTRAINT "steps_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "runs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "step_parts" ADD CONSTRAINT "step_parts_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "runs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "events" ADD CONSTRAINT "events_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "runs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
@@ -542,6 +556,7 @@ CALL confine_to_tenant('program_uses');
 CALL confine_to_tenant('versions');
 CALL confine_to_tenant('runs');
 CALL confine_to_tenant('steps');
+CALL confine_to_tenant('step_parts');
 CALL confine_to_tenant('events');
 CALL confine_to_tenant('waits');
 CALL confine_to_tenant('blobs');
