@@ -99,7 +99,8 @@ CREATE TABLE "knowledge_indexes" (
     "capacity" INTEGER NOT NULL DEFAULT 0,
     "live_chunks" INTEGER NOT NULL DEFAULT 0,
     "live_words" BIGINT NOT NULL DEFAULT 0,
-    "embedded_with" TEXT,
+    "embedding_model" TEXT,
+    "chunk_size" INTEGER NOT NULL,
     "dimensions" INTEGER,
 
     CONSTRAINT "knowledge_indexes_pkey" PRIMARY KEY ("base_id")
@@ -394,6 +395,9 @@ CREATE INDEX "audit_entries_tenant_id_id_idx" ON "audit_entries"("tenant_id", "i
 CREATE UNIQUE INDEX "capabilities_tenant_id_kind_name_key" ON "capabilities"("tenant_id", "kind", "name");
 
 -- CreateIndex
+CREATE INDEX "documents_file_id_idx" ON "documents"("file_id");
+
+-- CreateIndex
 CREATE INDEX "documents_base_id_id_idx" ON "documents"("base_id", "id");
 
 -- CreateIndex
@@ -458,6 +462,9 @@ ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_workspace_id_fkey" FOREIGN KEY (
 
 -- AddForeignKey
 ALTER TABLE "documents" ADD CONSTRAINT "documents_base_id_fkey" FOREIGN KEY ("base_id") REFERENCES "capabilities"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "documents" ADD CONSTRAINT "documents_file_id_fkey" FOREIGN KEY ("file_id") REFERENCES "files"("id") ON DELETE NO ACTION ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "knowledge_indexes" ADD CONSTRAINT "knowledge_indexes_base_id_fkey" FOREIGN KEY ("base_id") REFERENCES "capabilities"("id") ON DELETE CASCADE ON UPDATE CASCADE;
