@@ -15,6 +15,10 @@ export interface StepErrorOptions {
   hint?: string;
   /** Whether another attempt may succeed. */
   retryable?: boolean;
+  /** No other attempt may follow, whatever the node's `retry` says. */
+  final?: boolean;
+  /** No connection was made, so the call had no effect. */
+  unsent?: boolean;
   /** The status that an outside service answered with. */
   status?: number;
   /** How long the outside service asked us to stay away. */

@@ -11,6 +11,10 @@ export const defaultLimits = {
   /** Reading the text of one file. */
   documentMs: 60_000,
   documentMemoryBytes: 512 * MEGABYTE,
+  /** The images of one model call. */
+  attachmentBytes: 20 * MEGABYTE,
+  /** The tool calls that one reply of a model may ask for. */
+  roundToolCalls: 64,
   jsonDepth: 100,
   irBytes: 2 * MEGABYTE,
   irNodes: 1000,
@@ -20,7 +24,12 @@ export const defaultLimits = {
   templateLength: 200_000,
   runSteps: 100_000,
   loopItems: 25_000,
+  /** From one OpenAPI document, or one MCP server. */
+  importedTools: 500,
   pageSize: 500,
+  documentsAtOnce: 10_000,
+  queryLength: 10_000,
+  indexAttempts: 10,
 };
 
 export type Limits = typeof defaultLimits;

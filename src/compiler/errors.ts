@@ -15,6 +15,17 @@ export function outcomeUnknown(): StepError {
   );
 }
 
+export function partOutcomeUnknown(subject: string, cause: string): StepError {
+  return new StepError(
+    'OUTCOME_UNKNOWN',
+    `${subject} may or may not have taken effect, and was not repeated. ${cause}`,
+    {
+      hint: 'Look at the service that it called. If the call is safe to repeat, have it registered as `idempotent`.',
+      final: true,
+    },
+  );
+}
+
 export function timedOut(timeoutMs: number): StepError {
   return new StepError('TIMEOUT', `It got no answer within ${timeoutMs} ms.`, {
     hint: 'Raise its `timeoutMs`, or add a `retry` or an `errorNext`.',

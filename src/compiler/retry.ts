@@ -13,9 +13,9 @@ export function retryDelay(
 ): number | undefined {
   const isCall = spec.effect === 'read' || spec.effect === 'write' || spec.effect === 'model';
   const { maxAttempts = isCall && idempotent ? 2 : 1, backoffMs = DEFAULT_BACKOFF_MS, on } = config.retry ?? {};
-  const { retryable, status, retryAfterMs = 0 } = error.options;
+  const { retryable, final, status, retryAfterMs = 0 } = error.options;
   const wanted = on ? on.some((cause) => cause === error.code || String(cause) === String(status)) : retryable;
-  if (!wanted || failures >= maxAttempts) return undefined;
+  if (!wanted || final || failures >= maxAttempts) return undefined;
 
   const doubled = Math.min(backoffMs * 2 ** Math.min(failures - 1, 30), Math.max(backoffMs, LONGEST_BACKOFF_MS));
   return Math.max(doubled, Math.min(retryAfterMs, LONGEST_RETRY_AFTER_MS));

@@ -5,12 +5,14 @@ import { assignNode } from './assign.js';
 import { conditionNode } from './condition.js';
 import { endNode } from './end.js';
 import { humanNode } from './human.js';
-import { llmNode } from './llm.js';
+import { intentNode } from './intent.js';
+import { llmNode } from './llm/llm.js';
 import { loopNode } from './loop.js';
 import type { NodeType } from './node-type.js';
 import { guardNodeType } from './plugins/guard-node-type.js';
 import { guardReducer } from './plugins/guard-reducer.js';
 import type { Extension } from './plugins/kit.js';
+import { ragNode } from './rag.js';
 import { startNode } from './start.js';
 import { subgraphNode } from './subgraph.js';
 import { toolNode } from './tool.js';
@@ -23,6 +25,8 @@ const builtInNodeTypes = [
   conditionNode,
   toolNode,
   llmNode,
+  ragNode,
+  intentNode,
   humanNode,
   loopNode,
   subgraphNode,

@@ -101,6 +101,26 @@ export interface CallContext<Config, Input> extends Ports {
   /** Why the attempt before this one failed, and the result that it gave if it gave one. */
   previous?: { code: string; message: string; result?: Json };
   report: Report;
+  limits: Limits;
+  /**
+   * Does a part of the call once for the whole step: a later attempt gets the result that was recorded under the name.
+   * Work that is not idempotent and gives no result, whatever the cause, fails the step with `OUTCOME_UNKNOWN`.
+   */
+  once<Result extends Json>(
+    name: string,
+    options: PartOptions,
+    work: (idempotencyKey: string) => Promise<Result>,
+  ): Promise<Result>;
+  /** The result that `once` has recorded under this name, if it has. */
+  recall<Result extends Json>(name: string): Promise<Result | undefined>;
+  /** Gives a part of the call a timeout of its own, by default as long as the step's, which stands still meanwhile. */
+  timed<Result>(work: (signal: AbortSignal) => Promise<Result>, timeoutMs?: number): Promise<Result>;
+}
+
+export interface PartOptions {
+  idempotent: boolean;
+  /** The tool that the part calls, for a `TOOL_CALL` event. */
+  tool?: string;
 }
 
 /** How a call tells the trace what is happening. */

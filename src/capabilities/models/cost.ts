@@ -20,7 +20,12 @@ export function usageOf(model: Model, tokens: Tokens | undefined): Usage {
 function costOf({ model, baseUrl, usdPerMillion }: Model, tokens: Tokens): number | null {
   const { input, output, cached = 0, cacheWritten = 0 } = tokens;
   if (usdPerMillion) return (input * usdPerMillion.input + output * usdPerMillion.output) / 1_000_000;
-  const usage = { input_tokens: input, output_tokens: output, cache_read_tokens: Math.min(cached, input), cache_write_tokens: cacheWritten };
+  const usage = {
+    input_tokens: input,
+    output_tokens: output,
+    cache_read_tokens: Math.min(cached, input),
+    cache_write_tokens: cacheWritten,
+  };
   // Behind a gateway the address says nothing, and the model's name alone finds its maker's list price.
   const price = calcPrice(usage, model, { providerApiUrl: baseUrl }) ?? calcPrice(usage, model);
   return price?.total_price ?? null;

@@ -61,3 +61,19 @@ export class ThinkingSplitter {
     return this.#hasThought ? start : this.#space + start;
   }
 }
+
+/**
+ * Some chat templates put the opening tag into the prompt, so the reply has only the closing one, which shows that it
+ * began with reasoning only once that has been streamed. A tag that is quoted, or in JSON or code, is part of the answer.
+ */
+export function splitAtLoneClose(whole: string): Parts {
+  const end = whole.indexOf(CLOSE);
+  const before = whole.slice(0, Math.max(end, 0));
+  const quoted = /["'`]$/.test(before) || endsInJsonString(before) || before.split('```').length % 2 === 0;
+  if (end === -1 || quoted || before.includes(OPEN)) return { text: whole, reasoning: '' };
+  return { text: whole.slice(end + CLOSE.length).trimStart(), reasoning: before };
+}
+
+function endsInJsonString(text: string): boolean {
+  return /^\s*[{[]/.test(text) && text.replace(/\\./g, '').split('"').length % 2 === 0;
+}

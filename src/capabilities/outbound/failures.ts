@@ -1,8 +1,10 @@
 import { StepError } from '../../base/errors.js';
+import { hideLinks } from '../files/links.js';
 import type { Endpoint } from './endpoint.js';
 
 const EXCERPT_LENGTH = 500;
 
+const UNSENT = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT']);
 const causes = new Map([
   ['ECONNREFUSED', 'the connection was refused'],
   ['ECONNRESET', 'the connection was cut'],
@@ -17,7 +19,7 @@ const causes = new Map([
 
 /** What a server said, fit to be quoted in an error. */
 export function excerpt({ scrubber }: Pick<Endpoint, 'scrubber'>, text: string): string {
-  const scrubbed = scrubber.message(text).trim();
+  const scrubbed = scrubber.message(hideLinks(text)).trim();
   const start = scrubbed
     .slice(0, EXCERPT_LENGTH)
     .replace(/[\s\p{Cc}]+/gu, ' ')
@@ -33,6 +35,7 @@ export function connectionFailure({ subject }: Endpoint, error: unknown): StepEr
   return new StepError('CONNECTION_FAILED', `${subject} failed: ${cause}${code ? ` (${code})` : ''}.`, {
     hint: 'Check that its server is running and that its address is right.',
     retryable: true,
+    unsent: UNSENT.has(code ?? ''),
   });
 }
 

@@ -1,16 +1,18 @@
+import type { Json } from '../../base/json.js';
+import type { Limits } from '../../base/limits.js';
 import { required } from '../../base/required.js';
-import { timedOut } from '../../compiler/errors.js';
 import { asStepError } from '../../compiler/failure.js';
 import type { Answer } from '../../compiler/host.js';
 import type { PlannedNode } from '../../compiler/program.js';
 import type { LiveStep } from '../../compiler/run-state.js';
-import type { CallNodeType, Report } from '../../nodes/node-type.js';
+import type { CallContext, CallNodeType } from '../../nodes/node-type.js';
 import type { Ports } from '../../nodes/ports.js';
+import type { PartStore } from '../journal/part-store.js';
 import type { Recorder } from '../journal/recorder.js';
 import type { TextStream } from '../trace/masking/mask.js';
-import { throttleProgress } from './progress.js';
-import { setLongTimeout } from './timer.js';
-import { batchTokens } from './tokens.js';
+import { type Reporter, createReporter } from './reporter.js';
+import { StepParts } from './step-parts.js';
+import { Timeouts, untilAborted } from './timeouts.js';
 
 const MODEL_TIMEOUT_MS = 30_000;
 const CALL_TIMEOUT_MS = 10_000;
@@ -21,12 +23,17 @@ interface Call {
   controller: AbortController;
   idempotent?: boolean;
   tokenMask?: TextStream;
+  stepParts?: StepParts;
+  /** It is to be aborted as soon as nothing that may not be repeated is under way in it. */
+  hurried?: boolean;
 }
 
 export interface CallParts {
   runId: string;
   ports: Ports;
+  limits: Limits;
   recorder: Recorder;
+  store: PartStore;
   /** Only for a run with sensitive fields. */
   maskTokens?(node: PlannedNode): Promise<TextStream | undefined>;
   /** A call has reported something that a subscriber wants now. */
@@ -72,7 +79,10 @@ export class Calls {
   }
 
   abortAll(which: 'all' | 'idempotent'): void {
-    for (const [number, call] of this.#calls) if (which === 'all' || call.idempotent) this.abort(number);
+    for (const [number, call] of this.#calls) {
+      if (which === 'all' || (call.idempotent && !call.stepParts?.unsettled)) this.abort(number);
+      else call.hurried = call.idempotent;
+    }
   }
 
   #add(step: LiveStep, node: PlannedNode): Call {
@@ -115,68 +125,63 @@ export class Calls {
 
   async #execute(call: Call, idempotent: boolean): Promise<Answer> {
     const { step, node, controller } = call;
-    const { recorder, ports, runId } = this.parts;
+    const { recorder, ports, limits, store, runId } = this.parts;
     const spec = callTypeOf(node);
     const { input = null, outcome } = recorder.stepOf(step);
-    const { signal } = controller;
+    const attempt = { signal: controller.signal, idempotencyKey: `${runId}-${step.number}` };
 
     const timeoutMs = node.config.timeoutMs ?? (spec.effect === 'model' ? MODEL_TIMEOUT_MS : CALL_TIMEOUT_MS);
-    const timer = setLongTimeout(() => controller.abort(timedOut(timeoutMs)), timeoutMs);
-    const { report, complete, close } = this.#reporter(call, () => spec.effect === 'model' && timer.refresh());
-    // A node type that ignores its signal must not hold up the run.
-    const aborted = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
-    const previous = outcome?.error && { ...outcome.error, result: outcome.output };
-    const context = { ...ports, config: node.config, input, signal, previous, report };
+    const timeouts = new Timeouts(controller, timeoutMs);
+    const reporter = this.#reporter(call, () => spec.effect === 'model' && timeouts.refresh());
+    const stepParts = new StepParts({
+      ...attempt,
+      step,
+      store,
+      timeouts,
+      onToolCall(tool) {
+        reporter.flushTokens();
+        recorder.reportText(step, 'TOOL_CALL', tool);
+      },
+      onSettled: () => call.hurried && this.abort(step.number),
+    });
+    call.stepParts = stepParts;
+    const context: CallContext<unknown, Json> = {
+      ...ports,
+      ...attempt,
+      config: node.config,
+      input,
+      limits,
+      previous: outcome?.error && { ...outcome.error, result: outcome.output },
+      report: reporter.report,
+      timed: (work, ms) => timeouts.timed(work, ms),
+      // What is recorded under a name came from the same node type's work.
+      once: (name, options, work) => stepParts.once(name, options, work) as ReturnType<typeof work>,
+      recall: <Result>(name: string) => stepParts.recall(name) as Promise<Result | undefined>,
+    };
 
     try {
-      const result = await Promise.race([
-        aborted,
-        spec.execute({ ...context, idempotencyKey: `${runId}-${step.number}` }),
-      ]);
-      complete();
+      const result = await untilAborted(attempt.signal, () => spec.execute(context));
+      reporter.complete();
       return { step: step.number, kind: 'result', result: result ?? null, idempotent };
     } catch (error) {
-      return { step: step.number, kind: 'error', error: asStepError(error), idempotent };
+      // Parts that it has left under way must not begin anything beside the next attempt.
+      controller.abort();
+      return { step: step.number, kind: 'error', error: stepParts.failureAfter(asStepError(error)), idempotent };
     } finally {
-      clearTimeout(timer);
-      close();
+      timeouts.pause();
+      reporter.close();
     }
   }
 
-  #reporter(call: Call, onSignOfLife: () => void): { report: Report; complete: () => void; close: () => void } {
+  #reporter(call: Call, onSignOfLife: () => void): Reporter {
     const { recorder } = this.parts;
-    let open = true;
-    const emit = (type: 'TOKEN' | 'PROGRESS') => (text: string) => {
-      if (!this.#isWanted(call)) return;
-      recorder.reportText(call.step, type, text);
-      if (open) this.parts.onReport();
-    };
-    const tokens = batchTokens(emit('TOKEN'));
-    const progress = throttleProgress(emit('PROGRESS'));
-    return {
-      report: {
-        progress(text) {
-          if (!open) return;
-          onSignOfLife();
-          progress.add(text);
-        },
-        token(text) {
-          if (!open) return;
-          onSignOfLife();
-          tokens.add(call.tokenMask ? call.tokenMask.push(text) : text);
-        },
-        usage: (usage) => {
-          if (this.#isWanted(call)) recorder.reportUsage(call.step, usage);
-        },
-      },
-      // Not for a reply that broke off: what is held back may be the start of a sensitive value.
-      complete: () => tokens.add(call.tokenMask?.end() ?? ''),
-      close() {
-        open = false;
-        tokens.flush();
-        progress.flush();
-      },
-    };
+    return createReporter({
+      tokenMask: call.tokenMask,
+      onText: (type, text) => this.#isWanted(call) && recorder.reportText(call.step, type, text),
+      onNews: () => this.#isWanted(call) && this.parts.onReport(),
+      onUsage: (usage) => recorder.reportUsage(call.step, usage),
+      onSignOfLife,
+    });
   }
 }
 

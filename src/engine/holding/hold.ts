@@ -10,6 +10,7 @@ import type { Transaction, Wait } from '../../db/database.js';
 import type { WaitRequest } from '../../nodes/node-type.js';
 import { finishRun } from '../finish.js';
 import { Journal } from '../journal/journal.js';
+import { createPartStore } from '../journal/part-store.js';
 import { Recorder } from '../journal/recorder.js';
 import { JournalSaver, runStateOf } from '../journal/saver.js';
 import type { EngineServices } from '../services.js';
@@ -65,6 +66,8 @@ export class Hold implements Host {
     this.#calls = new Calls({
       ...shared,
       runId: run.id,
+      limits: program.language.limits,
+      store: createPartStore(this.#journal, run, packer),
       ports: services.portsFor(run.tenantId, { run }),
       maskTokens: restored.masked ? (node) => this.#maskTokens(node) : undefined,
       onReport: () => this.#journal.flush(),

@@ -5,6 +5,7 @@ import type { Json } from '../../base/json.js';
 import type { Packer } from '../../db/blobs.js';
 import type { EventType, Run, StepStatus, Transaction } from '../../db/database.js';
 import type { Usage } from '../../nodes/ports.js';
+import { NO_USAGE, addUsage } from '../../nodes/usage.js';
 
 /** A step as its run's holder knows it. */
 export interface StepRecord extends Pick<
@@ -24,8 +25,6 @@ export interface StepRecord extends Pick<
   entry?: Entry;
   entryNumber?: number;
   exit?: string;
-  /** Since the last commit. */
-  usage?: Usage;
 }
 
 export interface EventRecord {
@@ -40,7 +39,8 @@ export interface EventRecord {
 export interface Batch {
   steps: StepRecord[];
   events: EventRecord[];
-  usage: Usage;
+  /** By the number of the step that used it. */
+  usage: Map<number, Usage>;
   runningMs: number;
 }
 
@@ -56,6 +56,7 @@ export function prepareBatch(
   const owner = { tenant_id: tenantId, run_id: id };
   const stepRows = JSON.stringify(steps.map((step) => ({ ...owner, ...stepRow(step, packer) })));
   const eventRows = JSON.stringify(events.map((event, index) => ({ sequence: index + 1, ...eventRow(event) })));
+  const total = [...usage.values()].reduce(addUsage, NO_USAGE);
 
   return async (tx) => {
     const fenced = await tx.$executeRaw`
@@ -63,9 +64,9 @@ export function prepareBatch(
         UPDATE runs SET
           last_event = last_event + ${events.length}::int,
           running_ms = running_ms + ${runningMs}::float8,
-          input_tokens = input_tokens + ${usage.inputTokens}::float8,
-          output_tokens = output_tokens + ${usage.outputTokens}::float8,
-          cost_usd = cost_usd + ${usage.costUsd}::float8
+          input_tokens = input_tokens + ${total.inputTokens}::float8,
+          output_tokens = output_tokens + ${total.outputTokens}::float8,
+          cost_usd = cost_usd + ${total.costUsd}::float8
         WHERE id = ${id} AND epoch = ${epoch} AND status = 'RUNNING'
         RETURNING last_event - ${events.length}::int AS events_before
       ), stored_steps AS (
@@ -74,26 +75,32 @@ export function prepareBatch(
           input = coalesce(excluded.input, steps.input),
           (status, attempts, finished_at, outcome, entry, entry_number, exit, error_code) = (
             excluded.status, excluded.attempts, excluded.finished_at, excluded.outcome, excluded.entry,
-            excluded.entry_number, excluded.exit, excluded.error_code),
-          input_tokens = coalesce(steps.input_tokens + excluded.input_tokens, steps.input_tokens, excluded.input_tokens),
-          output_tokens =
-            coalesce(steps.output_tokens + excluded.output_tokens, steps.output_tokens, excluded.output_tokens),
-          cost_usd = CASE
-            WHEN excluded.input_tokens IS NULL THEN steps.cost_usd
-            WHEN steps.input_tokens IS NULL THEN excluded.cost_usd
-            ELSE steps.cost_usd + excluded.cost_usd END
+            excluded.entry_number, excluded.exit, excluded.error_code)
       ), stored_events AS (
         INSERT INTO events (tenant_id, run_id, sequence, type, at, step_number, node_id, attempt, text)
         SELECT ${tenantId}, ${id}, events_before + sequence, type, at, step_number, node_id, attempt, text
         FROM fence, json_populate_recordset(NULL::events, ${eventRows}::json)
       )
       SELECT FROM fence`;
+    if (fenced === 1 && usage.size > 0) await addToSteps(tx, id, usage);
     return fenced === 1;
   };
 }
 
+/** Apart from the rest of a step's row, since usage may be committed without a checkpoint. */
+async function addToSteps(tx: Transaction, runId: string, usage: Batch['usage']): Promise<void> {
+  const rows = JSON.stringify([...usage].map(([number, used]) => ({ number, ...used })));
+  await tx.$executeRaw`
+    UPDATE steps SET
+      input_tokens = coalesce(input_tokens, 0) + "inputTokens",
+      output_tokens = coalesce(output_tokens, 0) + "outputTokens",
+      cost_usd = CASE WHEN input_tokens IS NULL THEN "costUsd" ELSE cost_usd + "costUsd" END
+    FROM json_to_recordset(${rows}::json) used (number int, "inputTokens" float8, "outputTokens" float8, "costUsd" float8)
+    WHERE run_id = ${runId} AND steps.number = used.number`;
+}
+
 function stepRow(step: StepRecord, packer: Packer) {
-  const { number, position, frame, visit, iteration, status, attempts, mocked, exit, usage, outcome } = step;
+  const { number, position, frame, visit, iteration, status, attempts, mocked, exit, outcome } = step;
   const packed = (value: Json | undefined) => (value === undefined ? undefined : byteaOf(packer.pack(value)));
   return {
     number,
@@ -114,9 +121,6 @@ function stepRow(step: StepRecord, packer: Packer) {
     entry_number: step.entryNumber,
     entries_seen: step.entriesSeen,
     error_code: outcome?.error?.code,
-    input_tokens: usage?.inputTokens,
-    output_tokens: usage?.outputTokens,
-    cost_usd: usage?.costUsd,
   };
 }
 

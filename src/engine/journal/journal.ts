@@ -68,7 +68,7 @@ export class Journal {
   }
 
   async #write(recorded: Omit<Batch, 'runningMs'>, work?: Work): Promise<void> {
-    if (!work && recorded.events.length === 0) return;
+    if (!work && recorded.events.length === 0 && recorded.usage.size === 0) return;
     const { db, run, packer } = this.parts;
     const writeBatch = prepareBatch(run, { ...recorded, runningMs: this.parts.takeRunningMs() }, packer);
     await db.withTenant(run.tenantId, async (tx) => {

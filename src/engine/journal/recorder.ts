@@ -5,7 +5,7 @@ import type { StepEnd, StepOutcome, StepPlace, Trace } from '../../compiler/host
 import type { LiveStep } from '../../compiler/run-state.js';
 import type { EventType } from '../../db/database.js';
 import type { Usage } from '../../nodes/ports.js';
-import { NO_USAGE, addUsage } from '../usage.js';
+import { NO_USAGE, addUsage } from '../../nodes/usage.js';
 import type { Batch, EventRecord, StepRecord } from './batch.js';
 
 /**
@@ -18,7 +18,7 @@ export class Recorder implements Trace {
   #events: EventRecord[] = [];
   /** How many of the first events need no checkpoint. */
   #free = 0;
-  #usage = NO_USAGE;
+  #usage = new Map<number, Usage>();
   #entries: number;
 
   constructor(
@@ -84,32 +84,25 @@ export class Recorder implements Trace {
     this.#events.push({ type, at: this.clock.now(), step: this.stepOf(step), attempt: step.attempts, text });
   }
 
-  reportUsage(step: LiveStep, usage: Usage): void {
-    const record = this.stepOf(step);
-    record.usage = addUsage(record.usage ?? NO_USAGE, usage);
-    this.#changed.add(record);
-    this.#usage = addUsage(this.#usage, usage);
+  /** Also for a step that has ended. */
+  reportUsage({ number }: LiveStep, usage: Usage): void {
+    this.#usage.set(number, addUsage(this.#usage.get(number) ?? NO_USAGE, usage));
   }
 
   /** Everything, for a commit that has a checkpoint. */
   takeAll(): Omit<Batch, 'runningMs'> {
     const steps = [...this.#changed].map((record) => ({ ...record }));
-    for (const record of this.#changed) {
-      record.inputStored = record.input !== undefined;
-      record.usage = undefined;
-    }
-    const batch = { steps, events: this.#events, usage: this.#usage };
+    for (const record of this.#changed) record.inputStored = record.input !== undefined;
     this.#changed.clear();
-    this.#events = [];
-    this.#free = 0;
-    this.#usage = NO_USAGE;
-    return batch;
+    this.#free = this.#events.length;
+    return { ...this.takeFree(), steps };
   }
 
   takeFree(): Omit<Batch, 'runningMs'> {
-    const events = this.#events.splice(0, this.#free);
+    const batch = { steps: [], events: this.#events.splice(0, this.#free), usage: this.#usage };
     this.#free = 0;
-    return { steps: [], events, usage: NO_USAGE };
+    this.#usage = new Map();
+    return batch;
   }
 
   #recordOf({ number, position, frame, nodeId, visit, iteration }: StepPlace): StepRecord {

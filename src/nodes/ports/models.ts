@@ -1,12 +1,10 @@
-import type { Json, JsonObject } from '../../base/json.js';
+import type { JsonObject } from '../../base/json.js';
 
 export interface Models {
   /** Streams one reply. It never retries: attempts belong to the engine. */
   chat(name: string, request: ChatRequest): Promise<ChatReply>;
   /** One vector for each text, in order, and all of one length. */
   embed(name: string, texts: string[], options: ModelCallOptions): Promise<number[][]>;
-  /** Says how a reply fails to fit a JSON Schema, if it does. */
-  findMismatch(schema: JsonObject, reply: Json): string | undefined;
 }
 
 export interface ModelCallOptions {
@@ -36,9 +34,9 @@ export type ChatMessage =
 
 export type Image = { mediaType: string; base64: string };
 
-export type OfferedTool = { name: string; description?: string; inputSchema?: Json };
+export type OfferedTool = { name: string; description?: string; inputSchema: JsonObject };
 
-/** `arguments` is as the model wrote it, so it may not be JSON. */
+/** In a reply, `arguments` is as the model wrote it. In a request it has to be a JSON object. */
 export type ToolCall = { id: string; name: string; arguments: string };
 
 export type ChatReply = {
@@ -48,8 +46,6 @@ export type ChatReply = {
   toolCalls: ToolCall[];
   /** The reasoning behind tool calls, in the form in which its provider wants it back with their results. */
   thoughts: JsonObject[];
-  /** It stopped at `maxTokens`. */
-  truncated: boolean;
 };
 
 export type Usage = {

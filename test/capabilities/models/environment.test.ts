@@ -12,6 +12,10 @@ function stubEnvironment(url) {
     OPENAI_PROJECT_ID: 'operators-project',
     OPENAI_CUSTOM_HEADERS: 'X-Extra: operators-header',
     OPENAI_BASE_URL: url,
+    ANTHROPIC_API_KEY: 'operators-key',
+    ANTHROPIC_AUTH_TOKEN: 'operators-token',
+    ANTHROPIC_CUSTOM_HEADERS: 'X-Extra: operators-header',
+    ANTHROPIC_BASE_URL: url,
     LANGSMITH_ENDPOINT: url,
     LANGSMITH_GATEWAY: url,
     LANGSMITH_TRACING: 'true',
@@ -21,24 +25,28 @@ function stubEnvironment(url) {
   onTestFinished(() => void vi.unstubAllEnvs());
 }
 
-test("a model call takes nothing from the process's environment", async ({ server, weft, model, tools }) => {
-  stubEnvironment(tools.url);
-  model.script('Hi');
+test.for(['OPENAI_COMPATIBLE', 'ANTHROPIC'])(
+  'a call to %s takes nothing from the environment',
+  async (provider, { server, weft, model, tools }) => {
+    stubEnvironment(tools.url);
+    await weft.registerModel(model.model('keyless', { provider }));
+    model.script('Hi');
 
-  const { text } = await server.services.capabilities.portsFor(weft.tenantId).models.chat('default', {
-    messages: [{ role: 'user', content: 'Hello' }],
-    signal: new AbortController().signal,
-    idempotencyKey: 'k',
-    onToken() {},
-    onUsage() {},
-  });
-  await awaitAllCallbacks();
+    const { text } = await server.services.capabilities.portsFor(weft.tenantId).models.chat('keyless', {
+      messages: [{ role: 'user', content: 'Hello' }],
+      signal: new AbortController().signal,
+      idempotencyKey: 'k',
+      onToken() {},
+      onUsage() {},
+    });
+    await awaitAllCallbacks();
 
-  expect(text).toBe('Hi');
-  expect(model.requests[0].headers.authorization).toBeUndefined();
-  expect(JSON.stringify(model.requests[0])).not.toContain('operators');
-  expect(tools.calls).toEqual([]);
-});
+    expect(text).toBe('Hi');
+    expect(model.requests[0].headers.authorization).toBeUndefined();
+    expect(JSON.stringify(model.requests[0])).not.toContain('operators');
+    expect(tools.calls).toEqual([]);
+  },
+);
 
 test('a run sends nothing to LangSmith', async ({ weft, model, tools }) => {
   stubEnvironment(tools.url);

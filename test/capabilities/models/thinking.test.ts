@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ThinkingSplitter } from '../../../src/capabilities/models/thinking.js';
+import { ThinkingSplitter, splitAtLoneClose } from '../../../src/capabilities/models/thinking.js';
 
 test.for([
   ['\n<think>{"a": 1} </thin</think>\n\n{"a": 2}', '{"a": 2}', '{"a": 1} </thin'],
@@ -22,3 +22,14 @@ test.for([
     ).toBe(reasoning);
   }
 });
+
+test.for(['{"a": 1}, perhaps\n', 'It is small.', ''])('%j before a lone closing tag is reasoning', (reasoning) => {
+  expect(splitAtLoneClose(`${reasoning}</think>\n\nlow`)).toEqual({ text: 'low', reasoning });
+});
+
+test.for(['End it with `</think>`.', '{"tag": "a </think>"}', '```\n</think>\n```', 'Use <think>this</think>.'])(
+  'the closing tag in %j is part of the answer',
+  (text) => {
+    expect(splitAtLoneClose(text)).toEqual({ text, reasoning: '' });
+  },
+);

@@ -58,9 +58,10 @@ export function coverOfProduct(node: PlannedNode, limits: Limits): Cover | undef
 
   // These results say the same thing more than once.
   if (node.spec.type === 'human') return union(cover, nested(['decisions', 0], cover));
+  if (node.spec.type === 'rag') return cover && WHOLE;
   if (node.spec.effect !== 'model' || !cover) return cover;
   const output = partOf(cover, 'text') ? WHOLE : undefined;
-  return union(cover, ofMembers(Object.entries({ output, text: WHOLE, reasoning: WHOLE })));
+  return union(cover, ofMembers(Object.entries({ output, text: WHOLE, reasoning: WHOLE, rounds: WHOLE })));
 }
 
 export function coverStep(node: PlannedNode, state: Cover | undefined, inner: InnerCovers, limits: Limits): StepCovers {
@@ -93,7 +94,8 @@ export function coverStep(node: PlannedNode, state: Cover | undefined, inner: In
 /** A call may repeat what it was sent. What a step works out by itself is as sensitive as what it read. */
 function coverOfAnswer({ spec }: PlannedNode, read: Cover | undefined): Cover | undefined {
   if (spec.effect === 'none') return derivedFrom(read);
-  if (spec.effect === 'model') return read && ofMembers(['output', 'text', 'reasoning'].map((key) => [key, ECHO]));
+  if (spec.effect === 'model')
+    return read && ofMembers(['output', 'text', 'reasoning', 'rounds', 'intent'].map((key) => [key, ECHO]));
   return spec.effect === 'read' || spec.effect === 'write' ? read && ECHO : undefined;
 }
 

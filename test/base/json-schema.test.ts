@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compileSchema } from '../../../src/capabilities/tools/json-schema.js';
+import { compileSchema } from '../../src/base/json-schema.js';
 
 test.for([
   { $schema: 'http://json-schema.org/draft-07/schema#', items: [{ type: 'number' }] },

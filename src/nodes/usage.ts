@@ -1,4 +1,4 @@
-import type { Usage } from '../nodes/ports.js';
+import type { Usage } from './ports.js';
 
 export const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0, costUsd: 0 };
 

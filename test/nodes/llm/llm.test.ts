@@ -1,8 +1,8 @@
 import { expect } from 'vitest';
-import { runModel, startCall } from '../support/calls.js';
-import { chain } from '../support/flows.js';
-import { createGate } from '../support/loopback.js';
-import { test } from '../support/weft.js';
+import { runModel, startCall } from '../../support/calls.js';
+import { chain } from '../../support/flows.js';
+import { createGate } from '../../support/loopback.js';
+import { test } from '../../support/weft.js';
 
 const twice = { retry: { backoffMs: 1 } };
 const events = (...all) => ({ status: 200, body: all.map((event) => `data: ${event}\n\n`).join('') });
@@ -57,6 +57,7 @@ test('a character split across chunks arrives whole', async ({ weft, model }) =>
 
 test.for([
   ['a <think> block', { text: ['<thi', 'nk>small order</think>\n', 'low'] }],
+  ['what precedes a lone closing tag', { text: ['small order\n</thi', 'nk>\n\nlow'] }],
   ['reasoning_content', { reasoning: 'small order', text: 'low' }],
   ['reasoning', events(delta({ reasoning: 'small order' }), delta({ content: 'low' }, 'stop'))],
 ])('%s is kept apart from the answer', async ([, script], { weft, model }) => {
@@ -128,4 +129,103 @@ test.for([
   const { answer } = await runModel(weft, { model: 'priced' });
 
   expect(answer.usage.costUsd).toEqual(cost === null ? null : expect.closeTo(cost, 9));
+});
+
+const outputSchema = { type: 'object', properties: { score: { type: 'integer' } }, required: ['score'] };
+
+test('an outputSchema is told to the model, and the JSON after its reasoning is the output', async ({
+  weft,
+  model,
+}) => {
+  model.script('<think>{"score": 1}</think>Here it is:\n```json\n{"score": 85}\n```\nSee [1].');
+
+  const { answer } = await runModel(weft, { outputSchema, systemTemplate: 'Be fair.' });
+
+  const [system, user] = model.requests[0].body.messages;
+  expect(answer.output).toEqual({ score: 85 });
+  expect(system.content).toMatch(/^Be fair\./);
+  expect(system.content).toContain(JSON.stringify(outputSchema));
+  expect(user).toEqual({ role: 'user', content: 'Hello' });
+});
+
+test.for([
+  ['{"score": "high"}', '/score must be integer'],
+  ['{"all": [{"score": 1}, {"sco', 'no complete JSON'],
+])('%j does not fit, and the second ask says why', async ([reply, why], { weft, model }) => {
+  model.script(reply);
+
+  const { error } = await runModel(weft, { outputSchema, ...twice });
+
+  expect(error).toMatchObject({ code: 'MODEL_OUTPUT_INVALID', message: expect.stringContaining(why) });
+  expect(model.requests[1].body.messages.slice(-2)).toEqual([
+    { role: 'assistant', content: reply },
+    { role: 'user', content: expect.stringContaining(why) },
+  ]);
+});
+
+test.for([
+  [{ outputSchema: { type: 'thing' } }, 'IR_INVALID', '/outputSchema'],
+  [{ outputSchema, outputMapping: { score: '$.output.scroe' } }, 'FIELD_UNKNOWN', '/outputMapping/score'],
+  [{ modelOptions: { api_base: 'elsewhere' } }, 'IR_INVALID', '/modelOptions/api_base'],
+  [{ modelOptions: { model: 'dearer' } }, 'IR_INVALID', '/modelOptions/model'],
+  [{ fallbackModels: ['nobody'] }, 'CAPABILITY_UNKNOWN', '/fallbackModels/0'],
+  [{ tools: ['nothing'] }, 'CAPABILITY_UNKNOWN', '/tools/0'],
+])('%j cannot be published', async ([keys, code, path], { weft, model }) => {
+  const node = { id: 'ask', type: 'llm', model: model.model().name, promptTemplate: 'Hello', ...keys };
+
+  const { draft } = await (await weft.create(chain([node]))).read();
+
+  expect(draft.diagnostics).toMatchObject([{ code, path: `/nodes/1${path}` }]);
+});
+
+test('a model that fails or falls silent gives way to the next, within one attempt', async ({ weft, model }) => {
+  for (const name of ['second', 'third']) await weft.registerModel(model.model(name, { model: name }));
+  model.script({ status: 401 }, { text: ['Hm', createGate().opened] }, 'Hi');
+
+  const { run, answer } = await runModel(weft, { fallbackModels: ['second', 'third'], timeoutMs: 1500 });
+
+  await model.requests[1].aborted;
+  expect(answer).toMatchObject({ text: 'Hi', model: 'third' });
+  expect(model.requests.map(({ body }) => body.model)).toEqual(['scripted', 'second', 'third']);
+  const told = (await run.events()).filter(({ type }) => type === 'TOKEN' || type === 'PROGRESS');
+  expect(told.map(({ text }) => text)).toEqual([
+    expect.stringContaining('"second"'),
+    'Hm',
+    expect.stringContaining('"third"'),
+    'Hi',
+  ]);
+});
+
+test('when every model fails, the step is tried again if any of them may yet answer', async ({ weft, model }) => {
+  await weft.registerModel(model.model('spare'));
+  model.script({ status: 429 }, { status: 401 }, 'Hi');
+
+  const { answer } = await runModel(weft, { fallbackModels: ['spare'], ...twice });
+
+  expect(answer).toMatchObject({ text: 'Hi', model: 'default' });
+});
+
+test('a file that is no image is refused before the model is asked', async ({ weft, model }) => {
+  const file = await weft.upload('notes.txt', 'Notes', 'text/plain');
+
+  const { error } = await runModel(weft, { attachments: '$.file' }, { file }, { file: { type: 'file' } });
+
+  expect(error).toMatchObject({ code: 'ATTACHMENT_INVALID', hint: expect.stringContaining('fileText') });
+  expect(model.requests).toEqual([]);
+});
+
+test("model calls in a loop in a child count once each in the parent's usage", async ({ weft, model }) => {
+  model.script({ status: 500 }, 'Hi');
+  const ask = { id: 'ask', type: 'llm', model: 'default', promptTemplate: 'Hello', ...twice };
+  const nodes = [
+    { id: 'first', type: 'start', next: 'ask' },
+    { ...ask, next: 'last' },
+    { id: 'last', type: 'end' },
+  ];
+  await weft.publish(chain([{ id: 'each', type: 'loop', times: 3, body: { nodes } }], { id: 'child' }));
+  const parent = await weft.publish(chain([{ id: 'call', type: 'subgraph', workflow: 'child' }], { id: 'parent' }));
+
+  const run = await parent.start().untilFinished();
+
+  expect(await run.read()).toMatchObject({ status: 'COMPLETED', usage: { inputTokens: 30, outputTokens: 15 } });
 });
