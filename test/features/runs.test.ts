@@ -41,6 +41,20 @@ test('an idempotency key outlasts a publish, is refused for another input, and b
   expect(other.id).not.toBe(first.id);
 });
 
+test('an idempotency key is refused for another version, and gives a runner its run of a former one', async ({
+  weft,
+}) => {
+  const published = await weft.publish(echoFlow());
+  const workflow = (await weft.as('runner')).workflow(published);
+  const first = await workflow.start({}, { idempotencyKey: 'k', version: '1.0.0' });
+  const version = await published.publish();
+
+  expect((await workflow.start({}, { idempotencyKey: 'k', version: '1.0.0' })).id).toBe(first.id);
+  await expect(workflow.start({}, { idempotencyKey: 'k', version })).rejects.toMatchObject({
+    code: 'IDEMPOTENCY_CONFLICT',
+  });
+});
+
 test('waitMs holds the answer until the run finishes or waits for a person', async ({ server, weft }) => {
   const finished = await startAndWait(weft, await weft.publish(echoFlow()), 600_000);
   const waiting = await startAndWait(weft, await weft.publish(approvalFlow()), 600_000);

@@ -21,6 +21,10 @@ export async function awaitRun(ctx: RequestContext, started: Run, waitMs: number
       if (atRest) break;
     }
     return latest;
+  } catch (error) {
+    // The run has started, and the caller must learn its id whatever became of the wait.
+    ctx.log.warn({ err: error, runId: started.id }, 'Could not wait for a run');
+    return latest;
   } finally {
     clearTimeout(timer);
     ctx.signal?.removeEventListener('abort', giveUp);

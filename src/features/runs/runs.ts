@@ -54,7 +54,10 @@ export async function readParent(ctx: RequestContext, { parentId }: Run): Promis
 
 /** The child run of a step's latest attempt. */
 export const loadChildRun = defineLoader<Step, Run | null>(async (_, tx, steps) => {
-  const where = { OR: steps.map(({ runId, number }) => ({ parentId: runId, parentStep: number })) };
+  const where = {
+    parentId: { in: [...new Set(steps.map(({ runId }) => runId))] },
+    parentStep: { in: [...new Set(steps.map(({ number }) => number))] },
+  };
   const runs = await tx.run.findMany({ where, orderBy: { id: 'asc' } });
   const byStep = new Map(runs.map((run) => [`${run.parentId}/${run.parentStep}`, run]));
   return steps.map(({ runId, number }) => byStep.get(`${runId}/${number}`) ?? null);
