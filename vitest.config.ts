@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { findPostgres } from './test/support/postgres-server.js';
 
@@ -18,6 +19,11 @@ export default defineConfig({
     // Only a guard against hangs: no test here measures speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    // Loading Weft takes longer than most files' tests, so a worker does it once. Each file has its own database.
+    isolate: false,
+    unstubEnvs: true,
+    // Tests mostly wait, on a database or on another process.
+    maxWorkers: availableParallelism() + 1,
     allowOnly: !noSkips,
     reporters: noSkips ? ['default', './test/support/no-skips-reporter.ts'] : ['default'],
     projects: [
