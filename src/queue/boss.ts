@@ -3,7 +3,9 @@ import { PgBoss } from 'pg-boss';
 import type { Logger } from '../base/log.js';
 import type { Database } from '../db/database.js';
 
-export const RUNS = 'runs';
+/** One for each kind of work, so that a backlog of one kind holds up no other. */
+const QUEUES = ['runs', 'indexing'] as const;
+export type QueueName = (typeof QUEUES)[number];
 
 /** A job that is not touched for this long goes back to the queue. pg-boss allows no less. */
 export const TAKEOVER_SECONDS = 10;
@@ -30,9 +32,9 @@ export async function startBoss(db: Database, log: Logger): Promise<PgBoss> {
   boss.on('warning', ({ message }) => log.debug(message));
   try {
     await boss.start({ attempts: 3 });
-    await createRunQueue(boss);
+    for (const queue of QUEUES) await createQueue(boss, queue);
     await admitTenants(db);
-    if (db.embedded) await releaseActiveJobs(boss, db);
+    if (db.embedded) for (const queue of QUEUES) await releaseActiveJobs(boss, db, queue);
     return boss;
   } catch (error) {
     await boss.stop();
@@ -40,8 +42,8 @@ export async function startBoss(db: Database, log: Logger): Promise<PgBoss> {
   }
 }
 
-function createRunQueue(boss: PgBoss): Promise<void> {
-  return boss.createQueue(RUNS, {
+function createQueue(boss: PgBoss, queue: QueueName): Promise<void> {
+  return boss.createQueue(queue, {
     policy: 'singleton',
     heartbeatSeconds: TAKEOVER_SECONDS,
     // A delay here would hold up takeovers too, so a handler's failure gets its delay from a fresh job.
@@ -64,6 +66,8 @@ async function admitTenants(db: Database): Promise<void> {
       IF NOT EXISTS (SELECT FROM pg_policy WHERE polrelid = 'pgboss.job_common'::regclass) THEN
         ALTER TABLE pgboss.job_common ENABLE ROW LEVEL SECURITY;
         CREATE POLICY tenant ON pgboss.job_common USING (group_id = current_setting('app.tenant', true));
+        CREATE POLICY system ON pgboss.job_common
+          USING (planned_for_system() AND current_setting('app.system', true) = 'on');
       END IF;
     END $$;
     GRANT USAGE ON SCHEMA pgboss TO ${grantee};
@@ -72,11 +76,11 @@ async function admitTenants(db: Database): Promise<void> {
 }
 
 /** Whoever held a job in an embedded database is dead, or this process could not have opened it. */
-async function releaseActiveJobs(boss: PgBoss, db: Database): Promise<void> {
+async function releaseActiveJobs(boss: PgBoss, db: Database, queue: QueueName): Promise<void> {
   const { rows } = await db.queuePool.query<{ id: string }>(
     `SELECT id FROM pgboss.job WHERE name = $1 AND state = 'active'`,
-    [RUNS],
+    [queue],
   );
   const ids = rows.map(({ id }) => id);
-  if (ids.length > 0) await boss.fail(RUNS, ids);
+  if (ids.length > 0) await boss.fail(queue, ids);
 }

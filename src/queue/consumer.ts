@@ -4,7 +4,8 @@ import type { Logger } from '../base/log.js';
 import type { Database, Transaction } from '../db/database.js';
 import { notify } from '../db/notify.js';
 import { Alarm } from './alarm.js';
-import { JOBS_TOPIC, type Job, completeJob, fetchJobs, msUntilNextDue, replaceJob } from './jobs.js';
+import type { QueueName } from './boss.js';
+import { type Job, completeJob, fetchJobs, msUntilNextDue, replaceJob, topicOf } from './jobs.js';
 import { Leases } from './leases.js';
 
 const LARGEST_BATCH = 100;
@@ -12,9 +13,9 @@ const AFTER_DATABASE_ERROR_MS = 500;
 const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 60_000;
 
-export interface RunJob {
+export interface HeldJob {
   tenantId: string;
-  runId: string;
+  key: string;
   /** Aborts when the lease is lost. The job then comes back, however its handler ends. */
   signal: AbortSignal;
   /** Whether the job is still ours. If so, nobody can take it over before this tenant's transaction ends. */
@@ -22,18 +23,19 @@ export interface RunJob {
 }
 
 /** Resolves when the job is done. If it throws, the job comes back after a delay that doubles each time. */
-export type RunHandler = (job: RunJob) => Promise<void>;
+export type Handler = (job: HeldJob) => Promise<void>;
 
 interface Settings {
   boss: PgBoss;
   db: Database;
   log: Logger;
-  handle: RunHandler;
+  queue: QueueName;
+  handle: Handler;
   capacity: number;
   pollMs: number;
 }
 
-/** A process's one fetch loop. */
+/** A process's one fetch loop for a queue. */
 export class Consumer {
   readonly #settings: Settings;
   readonly #leases: Leases;
@@ -47,7 +49,7 @@ export class Consumer {
   constructor(settings: Settings) {
     this.#settings = settings;
     // Nobody can take over in an embedded database, where a heartbeat may wait long for the one connection.
-    this.#leases = new Leases(settings.boss, settings.log, { expire: !settings.db.embedded });
+    this.#leases = new Leases(settings.boss, settings.queue, settings.log, { expire: !settings.db.embedded });
     this.#finished = this.#loop();
   }
 
@@ -59,8 +61,8 @@ export class Consumer {
   }
 
   async #loop(): Promise<void> {
-    const { db, log } = this.#settings;
-    const unlisten = await db.listen(JOBS_TOPIC, (payload) => this.#hear(payload));
+    const { db, log, queue } = this.#settings;
+    const unlisten = await db.listen(topicOf(queue), (payload) => this.#hear(payload));
     while (!this.#stopping) {
       try {
         await this.#alarm.sleep(await this.#fill());
@@ -86,14 +88,14 @@ export class Consumer {
 
   /** Starts a batch of jobs, and says how long the loop may sleep. */
   async #fill(): Promise<number> {
-    const { boss, capacity, pollMs } = this.#settings;
+    const { boss, queue, capacity, pollMs } = this.#settings;
     const room = capacity - this.#working.size;
     if (room <= 0) return pollMs;
     // Before the fetch, so that a job which comes due between the two is seen by one of them.
     if (this.#dueAt <= Date.now()) await this.#findNextDue();
 
     const fetchedAt = performance.now();
-    const jobs = await fetchJobs(boss, Math.min(room, LARGEST_BATCH));
+    const jobs = await fetchJobs(boss, queue, Math.min(room, LARGEST_BATCH));
     for (const job of jobs) {
       const work = this.#work(job, fetchedAt).finally(() => {
         this.#working.delete(work);
@@ -108,7 +110,7 @@ export class Consumer {
   async #findNextDue(): Promise<void> {
     this.#dueAt = Infinity;
     try {
-      const ms = await msUntilNextDue(this.#settings.db);
+      const ms = await msUntilNextDue(this.#settings.db, this.#settings.queue);
       // A notification may have brought an earlier time meanwhile.
       this.#dueAt = Math.min(this.#dueAt, Date.now() + ms);
     } catch (error) {
@@ -119,16 +121,16 @@ export class Consumer {
 
   async #work(job: Job, fetchedAt: number): Promise<void> {
     const { boss, db, log, handle } = this.#settings;
-    const { tenantId, runId, failures } = job.data;
+    const { tenantId, key, failures } = job.data;
     const handBack = () => replaceJob(boss, db, job, failures);
     if (this.#stopping) return this.#settle(handBack);
 
     const lease = this.#leases.take(job, fetchedAt);
     let outcome = () => this.#complete(job);
     try {
-      await handle({ tenantId, runId, signal: lease.signal, touch: (tx) => this.#leases.confirm(lease, tx) });
+      await handle({ tenantId, key, signal: lease.signal, touch: (tx) => this.#leases.confirm(lease, tx) });
     } catch (error) {
-      log.warn({ err: error, tenantId, runId, failures: failures + 1 }, 'A job failed, and will be tried again');
+      log.warn({ err: error, tenantId, key, failures: failures + 1 }, 'A job failed, and will be tried again');
       const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** failures, LONGEST_BACKOFF_MS);
       outcome = () => replaceJob(boss, db, job, failures + 1, new Date(Date.now() + backoffMs));
     }
@@ -139,8 +141,8 @@ export class Consumer {
   async #complete(job: Job): Promise<void> {
     const { boss, db } = this.#settings;
     await completeJob(boss, job);
-    // The run's next job can start now, and this process will not be the one to fetch it.
-    if (this.#stopping) await db.withTenant(job.data.tenantId, (tx) => notify(tx, JOBS_TOPIC));
+    // The key's next job can start now, and this process will not be the one to fetch it.
+    if (this.#stopping) await db.withTenant(job.data.tenantId, (tx) => notify(tx, topicOf(job.name)));
   }
 
   /** Rides out the database's absence. A process that stops first leaves the job to be taken over. */

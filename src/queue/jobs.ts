@@ -6,47 +6,56 @@ import { type Db, type Job as BossJob, type PgBoss, fromPrisma } from 'pg-boss';
 import { DatabaseError } from 'pg';
 import type { Database, Transaction } from '../db/database.js';
 import { notify } from '../db/notify.js';
-import { RUNS } from './boss.js';
+import type { QueueName } from './boss.js';
 
 /** Notified for each job sent. The payload is the time at which it comes due, or empty if it is due at once. */
-export const JOBS_TOPIC = 'jobs';
+export function topicOf(queue: QueueName): string {
+  return `jobs ${queue}`;
+}
 
 const UNIQUE_VIOLATION = '23505';
 
-export interface RunRequest {
+export interface JobRequest {
   tenantId: string;
-  runId: string;
+  /** What to look at, such as a run's id. */
+  key: string;
   startAfter?: Date;
-  /** Goes before runs that have not started: for resumed and child runs. */
+  /** Goes before the other jobs: for resumed and child runs. */
   urgent?: boolean;
 }
 
 interface JobData {
   tenantId: string;
-  runId: string;
+  key: string;
   urgent: boolean;
   /** How many handlers in a row threw on the jobs that this one replaces. */
   failures: number;
 }
 
-export type Job = BossJob<JobData>;
+export type Job = BossJob<JobData> & { name: QueueName };
 
-export async function sendJob(boss: PgBoss, tx: Transaction, request: RunRequest, failures = 0): Promise<void> {
-  const { tenantId, runId, startAfter, urgent = false } = request;
-  await boss.send(RUNS, { tenantId, runId, urgent, failures } satisfies JobData, {
+export async function sendJob(
+  boss: PgBoss,
+  tx: Transaction,
+  queue: QueueName,
+  request: JobRequest,
+  failures = 0,
+): Promise<void> {
+  const { tenantId, key, startAfter, urgent = false } = request;
+  await boss.send(queue, { tenantId, key, urgent, failures } satisfies JobData, {
     db: fromPrisma(tx),
-    singletonKey: runId,
+    singletonKey: key,
     group: { id: tenantId },
     priority: urgent ? 1 : 0,
     startAfter,
   });
-  await notify(tx, JOBS_TOPIC, startAfter?.toISOString());
+  await notify(tx, topicOf(queue), startAfter?.toISOString());
 }
 
-/** Passes over runs that are held and takes one job for each other run, so a short batch may leave some behind. */
-export function fetchJobs(boss: PgBoss, batchSize: number): Promise<Job[]> {
-  // When two processes claim two jobs of one run at once, the later claim fails whole, and pg-boss would report an
-  // empty queue. Made again, it sees the run as held.
+/** Passes over keys that are held and takes one job for each other key, so a short batch may leave some behind. */
+export function fetchJobs(boss: PgBoss, queue: QueueName, batchSize: number): Promise<Job[]> {
+  // When two processes claim two jobs of one key at once, the later claim fails whole, and pg-boss would report an
+  // empty queue. Made again, it sees the key as held.
   const executeSql: Db['executeSql'] = (text, values) =>
     boss
       .getDb()
@@ -55,35 +64,35 @@ export function fetchJobs(boss: PgBoss, batchSize: number): Promise<Job[]> {
         if (error instanceof DatabaseError && error.code === UNIQUE_VIOLATION) return executeSql(text, values);
         throw error;
       });
-  return boss.fetch<JobData>(RUNS, { batchSize, db: { executeSql } });
+  return boss.fetch<JobData>(queue, { batchSize, db: { executeSql } }) as Promise<Job[]>;
 }
 
 /** Gives the ids of the jobs that are still ours. */
-export async function touchJobs(boss: PgBoss, jobs: Job[], tx?: Transaction): Promise<Set<string>> {
-  const { settled } = await boss.touch(RUNS, jobs, { db: tx && fromPrisma(tx) });
+export async function touchJobs(boss: PgBoss, queue: QueueName, jobs: Job[], tx?: Transaction): Promise<Set<string>> {
+  const { settled } = await boss.touch(queue, jobs, { db: tx && fromPrisma(tx) });
   return new Set(settled);
 }
 
 /** Nothing reads a finished job, so it is deleted in the statement that would have marked it. */
 export async function completeJob(boss: PgBoss, job: Job): Promise<void> {
-  await boss.deleteJob(RUNS, job);
+  await boss.deleteJob(job.name, job);
 }
 
 /** Gives up a job whose work is not done, for a fresh one. */
 export function replaceJob(boss: PgBoss, db: Database, job: Job, failures: number, startAfter?: Date): Promise<void> {
-  const { tenantId, runId, urgent } = job.data;
+  const { tenantId, key, urgent } = job.data;
   return db.withTenant(tenantId, async (tx) => {
-    const { affected } = await boss.deleteJob(RUNS, job, { db: fromPrisma(tx) });
-    if (affected > 0) await sendJob(boss, tx, { tenantId, runId, urgent, startAfter }, failures);
+    const { affected } = await boss.deleteJob(job.name, job, { db: fromPrisma(tx) });
+    if (affected > 0) await sendJob(boss, tx, job.name, { tenantId, key, urgent, startAfter }, failures);
   });
 }
 
 /** By the database's clock, which is the one that a fetch goes by. Infinite if no job is waiting for its time. */
-export async function msUntilNextDue(db: Database): Promise<number> {
+export async function msUntilNextDue(db: Database, queue: QueueName): Promise<number> {
   const { rows } = await db.queuePool.query<{ ms: number | null }>(
     `SELECT ceil(extract(epoch FROM min(start_after) - now()) * 1000)::float8 AS ms
      FROM pgboss.job WHERE name = $1 AND state < 'active' AND NOT blocked AND start_after > now()`,
-    [RUNS],
+    [queue],
   );
   return rows[0]?.ms ?? Infinity;
 }

@@ -1,7 +1,7 @@
 import type { PgBoss } from 'pg-boss';
 import type { Logger } from '../base/log.js';
 import type { Transaction } from '../db/database.js';
-import { TAKEOVER_SECONDS } from './boss.js';
+import { type QueueName, TAKEOVER_SECONDS } from './boss.js';
 import { type Job, touchJobs } from './jobs.js';
 
 const TOUCH_EVERY_MS = 2_000;
@@ -46,17 +46,19 @@ class Lease {
   }
 }
 
-/** Keeps all of a process's leases alive with one statement. */
+/** Keeps all of a consumer's leases alive with one statement. */
 export class Leases {
   readonly #boss: PgBoss;
+  readonly #queue: QueueName;
   readonly #log: Logger;
   readonly #expire: boolean;
-  /** By run. */
+  /** By key. */
   readonly #held = new Map<string, Lease>();
   readonly #heartbeat = setInterval(() => void this.#touchAll(), TOUCH_EVERY_MS);
 
-  constructor(boss: PgBoss, log: Logger, { expire }: { expire: boolean }) {
+  constructor(boss: PgBoss, queue: QueueName, log: Logger, { expire }: { expire: boolean }) {
     this.#boss = boss;
+    this.#queue = queue;
     this.#log = log;
     this.#expire = expire;
   }
@@ -64,23 +66,23 @@ export class Leases {
   take(job: Job, fetchedAt: number): Lease {
     const lease = new Lease(job, this.#expire);
     lease.renew(fetchedAt);
-    // The run's last job must have gone back to the queue, perhaps while this machine was suspended.
-    this.#held.get(job.data.runId)?.lose();
-    this.#held.set(job.data.runId, lease);
+    // The key's last job must have gone back to the queue, perhaps while this machine was suspended.
+    this.#held.get(job.data.key)?.lose();
+    this.#held.set(job.data.key, lease);
     return lease;
   }
 
   /** Does not renew the lease, as the transaction may yet roll back. */
   async confirm(lease: Lease, tx: Transaction): Promise<boolean> {
     if (lease.signal.aborted) return false;
-    const ours = await touchJobs(this.#boss, [lease.job], tx);
+    const ours = await touchJobs(this.#boss, this.#queue, [lease.job], tx);
     if (!ours.has(lease.job.id)) lease.lose();
     return !lease.signal.aborted;
   }
 
   release(lease: Lease): void {
     lease.end();
-    if (this.#holds(lease)) this.#held.delete(lease.job.data.runId);
+    if (this.#holds(lease)) this.#held.delete(lease.job.data.key);
   }
 
   close(): void {
@@ -88,7 +90,7 @@ export class Leases {
   }
 
   #holds(lease: Lease): boolean {
-    return this.#held.get(lease.job.data.runId) === lease;
+    return this.#held.get(lease.job.data.key) === lease;
   }
 
   async #touchAll(): Promise<void> {
@@ -97,7 +99,7 @@ export class Leases {
     const jobs = leases.map(({ job }) => job);
     const sentAt = performance.now();
     try {
-      const ours = await touchJobs(this.#boss, jobs);
+      const ours = await touchJobs(this.#boss, this.#queue, jobs);
       for (const lease of leases) {
         if (!this.#holds(lease)) continue;
         if (ours.has(lease.job.id)) lease.renew(sentAt);

@@ -1,27 +1,29 @@
 /**
- * Which worker looks at which run, on pg-boss.
+ * Which worker looks at which run, knowledge base or other thing, on pg-boss.
  *
- * - A job only means "look at this run again". It commits with the fact that caused it, and is never merged or dropped.
- * - A run has at most one active job. Its others wait, and hold up no other run.
+ * - A job only means "look at what this key names again". It commits with the fact that caused it, and is never merged or dropped.
+ * - A key has at most one active job. Its others wait, and hold up no other key.
  * - A worker holds a job by touching it. On a server, one that cannot lets go after 8 seconds, and the job is free
  *   after 10.
  */
 import type { Logger } from '../base/log.js';
 import type { Database, Transaction } from '../db/database.js';
-import { startBoss } from './boss.js';
-import { Consumer, type RunHandler } from './consumer.js';
-import { type RunRequest, sendJob } from './jobs.js';
+import { type QueueName, startBoss } from './boss.js';
+import { Consumer, type Handler, type HeldJob } from './consumer.js';
+import { type JobRequest, sendJob } from './jobs.js';
 
-export type { RunJob } from './consumer.js';
+export type RunJob = Omit<HeldJob, 'key'> & { runId: string };
 
 /** Nothing announces a dead worker's jobs, so this counts towards the time that a takeover takes. */
 const SERVER_POLL_MS = 1_000;
 const EMBEDDED_POLL_MS = 30_000;
 
 export interface Queue {
-  sendRunJob(tx: Transaction, request: RunRequest): Promise<void>;
+  send(tx: Transaction, queue: QueueName, request: JobRequest): Promise<void>;
   /** Handles up to `capacity` jobs at once. `stop` fetches no more, and waits for the handlers. */
-  consumeRuns(handle: RunHandler, options: { capacity: number }): { stop(): Promise<void> };
+  consume(queue: QueueName, handle: Handler, options: { capacity: number }): { stop(): Promise<void> };
+  sendRunJob(tx: Transaction, request: Omit<JobRequest, 'key'> & { runId: string }): Promise<void>;
+  consumeRuns(handle: (job: RunJob) => Promise<void>, options: { capacity: number }): { stop(): Promise<void> };
   /** Stops the consumers too. Call it before closing the database. */
   close(): Promise<void>;
 }
@@ -31,13 +33,17 @@ export async function openQueue(db: Database, { log }: { log: Logger }): Promise
   const pollMs = db.embedded ? EMBEDDED_POLL_MS : SERVER_POLL_MS;
   const consumers: Consumer[] = [];
 
+  const consume: Queue['consume'] = (queue, handle, { capacity }) => {
+    const consumer = new Consumer({ boss, db, log, queue, handle, capacity, pollMs });
+    consumers.push(consumer);
+    return { stop: () => consumer.stop() };
+  };
+
   return {
-    sendRunJob: (tx, request) => sendJob(boss, tx, request),
-    consumeRuns(handle, { capacity }) {
-      const consumer = new Consumer({ boss, db, log, handle, capacity, pollMs });
-      consumers.push(consumer);
-      return { stop: () => consumer.stop() };
-    },
+    send: (tx, queue, request) => sendJob(boss, tx, queue, request),
+    consume,
+    sendRunJob: (tx, { runId, ...request }) => sendJob(boss, tx, 'runs', { ...request, key: runId }),
+    consumeRuns: (handle, options) => consume('runs', ({ key, ...job }) => handle({ ...job, runId: key }), options),
     async close() {
       await Promise.all(consumers.map((consumer) => consumer.stop()));
       await boss.stop();

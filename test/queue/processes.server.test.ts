@@ -133,12 +133,12 @@ test("a claim that loses the race for one run still takes the other runs' jobs",
   await node.send({ runId: 'a', urgent: true }, { runId: 'a' }, { runId: 'b' });
   await rival.query(`BEGIN; UPDATE pgboss.job SET state = 'active' WHERE priority = 1`);
 
-  const fetching = fetchJobs(boss, 10);
+  const fetching = fetchJobs(boss, 'runs', 10);
   const blocked = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'`;
   await expect.poll(async () => (await observer.query(blocked)).rowCount, { timeout: 60_000 }).toBe(1);
   await rival.query('COMMIT');
 
-  expect((await fetching).map(({ data }) => data.runId)).toEqual(['b']);
+  expect((await fetching).map(({ data }) => data.key)).toEqual(['b']);
   await boss.stop();
 });
 
