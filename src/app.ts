@@ -4,6 +4,7 @@ import { type Clock, systemClock } from './base/clock.js';
 import { type Limits, defaultLimits } from './base/limits.js';
 import { type Logger, createLogger } from './base/log.js';
 import { createCapabilities } from './capabilities/capabilities.js';
+import { createIndexer } from './capabilities/knowledge/indexer.js';
 import { provideTools } from './capabilities/tools/code-tools.js';
 import { openDatabase } from './db/open.js';
 import { createEngine } from './engine/engine.js';
@@ -33,7 +34,7 @@ export interface Weft {
   services: Services;
   /** Serves the API, and gives its base URL. */
   listen(address: { host: string; port: number }): Promise<string>;
-  /** Starts executing runs in this process. */
+  /** Starts executing runs and indexing documents in this process. */
   work(): void;
   /** Stops serving, hands its runs back to the queue and closes the database. */
   close(): Promise<void>;
@@ -74,15 +75,16 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
     log,
     portsFor: (id, caller) => capabilities.portsFor(id, caller),
   });
-  const services = { db, engine, capabilities, language, limits, clock, log, operatorKey };
+  const indexer = createIndexer({ db, queue, limits, log, portsFor: (id) => capabilities.portsFor(id) });
+  const services = { db, engine, capabilities, indexer, language, limits, clock, log, operatorKey };
 
   let server: FastifyInstance | undefined;
-  let worker: { stop(): Promise<void> } | undefined;
+  let workers: { stop(): Promise<void> }[] | undefined;
   let closing: Promise<void> | undefined;
 
   const close = async () => {
     await server?.close();
-    await worker?.stop();
+    await Promise.all(workers?.map((worker) => worker.stop()) ?? []);
     await queue.close();
     await capabilities.close();
     await db.close();
@@ -97,7 +99,7 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
       return url;
     },
     work() {
-      worker ??= engine.work();
+      workers ??= [engine.work(), indexer.work()];
     },
     close: () => (closing ??= close()),
   };

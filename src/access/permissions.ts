@@ -3,7 +3,8 @@ import type { PrismaQueryOf, Subjects } from '@casl/prisma/runtime';
 import type { Prisma } from '../db/database.js';
 
 type Models = Prisma.TypeMap['model'];
-export type SubjectType = keyof Models;
+/** Only the tables that a rule names: TypeScript stops telling the members of a union apart past 25. */
+export type SubjectType = 'ApiKey' | 'Capability' | 'File' | 'Run' | 'Tenant' | 'Wait' | 'Workflow' | 'Workspace';
 export type Row<Type extends SubjectType> = Partial<Models[Type]['payload']['scalars']>;
 
 /** To `see` a thing is to know that it exists and what it is called. To `read` it is to see inside. */

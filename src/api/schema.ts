@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs';
 import { makeExecutableSchema } from '@graphql-tools/schema';
 import type { GraphQLSchema } from 'graphql';
 import { approvals } from './resolvers/approvals.js';
+import { knowledge } from './resolvers/knowledge.js';
+import { mcpServers } from './resolvers/mcp-servers.js';
 import { models } from './resolvers/models.js';
 import { runs } from './resolvers/runs.js';
 import { steps } from './resolvers/steps.js';
@@ -13,6 +15,6 @@ import { scalars } from './scalars.js';
 export function createSchema(): GraphQLSchema {
   return makeExecutableSchema({
     typeDefs: readFileSync(new URL('../../schema.graphql', import.meta.url), 'utf8'),
-    resolvers: [scalars, tenancy, models, tools, workflows, runs, steps, approvals],
+    resolvers: [scalars, tenancy, models, knowledge, tools, mcpServers, workflows, runs, steps, approvals],
   });
 }

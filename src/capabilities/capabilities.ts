@@ -3,10 +3,14 @@ import { StepError } from '../base/errors.js';
 import type { Limits } from '../base/limits.js';
 import type { Logger } from '../base/log.js';
 import type { Capability, Database, Run, Transaction } from '../db/database.js';
-import type { Ports } from '../nodes/ports.js';
+import type { CallOptions, Ports } from '../nodes/ports.js';
 import { type FileLinks, createFileLinks } from './files/links.js';
 import { createFilesPort } from './files/port.js';
 import { createTextReader } from './files/text/reader.js';
+import { knowledgeBaseKind } from './knowledge/base.js';
+import { knowledgePort } from './knowledge/port.js';
+import { type Offer, listTools } from './mcp/list-tools.js';
+import { type McpServerDefinition, mcpServerKind } from './mcp/server-kind.js';
 import { modelKind } from './models/model.js';
 import { modelsPort } from './models/port.js';
 import { createGuard } from './outbound/guard.js';
@@ -36,6 +40,12 @@ export interface Capabilities {
   /** Where outside services reach Weft, with no slash at the end. Fails the step if this process does not know. */
   publicUrl(): string;
   loadCatalogue(tx: Transaction, references: readonly Reference[]): Promise<Catalogue>;
+  /** Asks an MCP server for its tools, on a tenant's behalf. */
+  listMcpTools(
+    tenantId: string,
+    server: McpServerDefinition,
+    options: CallOptions & { global: boolean },
+  ): Promise<Offer>;
   /** Lets one tenant reach the host and port of this URL, from this process. */
   allowEgress(tenantId: string, url: string | URL): void;
   close(): Promise<void>;
@@ -61,7 +71,7 @@ interface CapabilitiesOptions {
   log: Logger;
 }
 
-const kinds: Kind[] = [modelKind, toolKind];
+const kinds: Kind[] = [modelKind, knowledgeBaseKind, toolKind];
 
 export function createCapabilities(options: CapabilitiesOptions): Capabilities {
   const { db, secretKey, egressAllow, limits, clock, log } = options;
@@ -78,6 +88,7 @@ export function createCapabilities(options: CapabilitiesOptions): Capabilities {
     links: createFileLinks(signer, clock, publicUrl),
     reader: createTextReader(limits),
   };
+  const modelsOf = (ownerId: string) => modelsPort(finderFor(ownerId), createSend(guard, ownerId, limits));
 
   return {
     portsFor(tenantId, { run, actorId, pinned } = {}) {
@@ -86,6 +97,7 @@ export function createCapabilities(options: CapabilitiesOptions): Capabilities {
       const files = createFilesPort(fileServices, tenantId, { run, actorId });
       return {
         files,
+        knowledge: knowledgePort(find, { db, tenantId, limits }, modelsOf),
         models: modelsPort(find, send),
         tools: toolsPort(find, { tenantId, send, files, limits }),
       };
@@ -96,6 +108,8 @@ export function createCapabilities(options: CapabilitiesOptions): Capabilities {
     fileLinks: fileServices.links,
     publicUrl,
     loadCatalogue: (tx, references) => loadCatalogue(tx, kinds, provided, references),
+    listMcpTools: (tenantId, server, call) =>
+      listTools(server, { ...call, send: createSend(guard, tenantId, limits), limits }),
     allowEgress: (tenantId, url) => guard.allow(tenantId, new URL(url)),
     async close() {
       await fileServices.reader.close();

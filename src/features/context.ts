@@ -3,6 +3,7 @@ import type { Clock } from '../base/clock.js';
 import type { Limits } from '../base/limits.js';
 import type { Logger } from '../base/log.js';
 import type { Capabilities } from '../capabilities/capabilities.js';
+import type { Indexer } from '../capabilities/knowledge/indexer.js';
 import type { Database, Transaction } from '../db/database.js';
 import { withSystem } from '../db/system.js';
 import type { Engine } from '../engine/engine.js';
@@ -14,6 +15,7 @@ export interface Services {
   db: Database;
   engine: Engine;
   capabilities: Capabilities;
+  indexer: Indexer;
   language: Language<NodeType>;
   limits: Limits;
   clock: Clock;

@@ -1,4 +1,5 @@
 import type { Files } from './ports/files.js';
+import type { Knowledge } from './ports/knowledge.js';
 import type { Models } from './ports/models.js';
 import type { Tools } from './ports/tools.js';
 
@@ -7,6 +8,7 @@ export type { Usage } from './ports/models.js';
 /** The outside world as one tenant's nodes see it. A port fails with a `StepError` that holds no secret. */
 export interface Ports {
   files: Files;
+  knowledge: Knowledge;
   models: Models;
   tools: Tools;
 }

@@ -3,13 +3,14 @@ import { createSchema } from '../../src/api/schema.js';
 import { test } from '../support/weft.js';
 import { approvals } from './operations/approvals.js';
 import { capabilities } from './operations/capabilities.js';
+import { knowledge } from './operations/knowledge.js';
 import { members } from './operations/rows.js';
 import { runs } from './operations/runs.js';
 import { tenancy } from './operations/tenancy.js';
 import { workflows } from './operations/workflows.js';
 
 /** One row for each operation of the schema, in a file for each feature. */
-const table = { ...tenancy, ...capabilities, ...workflows, ...runs, ...approvals };
+const table = { ...tenancy, ...capabilities, ...knowledge, ...workflows, ...runs, ...approvals };
 
 const schema = createSchema();
 const [queries, mutations, subscriptions] = ['Query', 'Mutation', 'Subscription'].map((type) =>
@@ -106,8 +107,9 @@ describe.for(Object.entries(table))('%s', ([name, row]) => {
     test('answers outsiders as if the id did not exist', async ({ server, weft, stranger }) => {
       const id = await row.target(weft);
       await expectHidden(server, stranger, id);
-      await expectHidden(server, await weft.as('admin', { workspaceId: await weft.createWorkspace() }), id);
       await expectHidden(server, weft.operator, id);
+      if (row.shared) return;
+      await expectHidden(server, await weft.as('admin', { workspaceId: await weft.createWorkspace() }), id);
     });
   }
 });

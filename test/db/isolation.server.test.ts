@@ -1,28 +1,7 @@
-import { randomBytes } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { withConnection } from '../support/database.js';
+import { createOwnedDatabase } from '../support/database.js';
 import { createTenant, useDatabase } from './fixtures.js';
 import { testIsolation } from './isolation-cases.js';
-
-/** An empty database that belongs to a new user with these attributes. */
-async function createOwnedDatabase(attributes: string) {
-  const server = process.env.WEFT_TEST_DATABASE_URL!;
-  const name = `weft_owner_${randomBytes(8).toString('hex')}`;
-  const administer = (...statements: string[]) =>
-    withConnection(server, async (admin) => {
-      for (const statement of statements) await admin.query(statement);
-    });
-  await administer(
-    `CREATE ROLE ${name} LOGIN PASSWORD '${name}' ${attributes}`,
-    `CREATE DATABASE ${name} OWNER ${name}`,
-  );
-  const url = Object.assign(new URL(server), { username: name, password: name, pathname: `/${name}` }).href;
-  return {
-    location: { url },
-    env: { DATABASE_URL: url },
-    drop: () => administer(`DROP DATABASE ${name} WITH (FORCE)`, `DROP ROLE ${name}`),
-  };
-}
 
 describe('as a superuser', () => {
   testIsolation(useDatabase());

@@ -23,6 +23,11 @@ export function runModel(weft, node = {}, input = {}, stateSchema = {}) {
   );
 }
 
+/** Runs any node to the end. Gives the run, with the node's result as `answer` or the run's `error`. */
+export function runNode(weft, node, input = {}, stateSchema = {}) {
+  return finish(startCall(weft, node, input, stateSchema));
+}
+
 async function finish(starting) {
   const run = await starting;
   const error = await run.error();

@@ -75,6 +75,26 @@ async function createServerDatabase(server: string): Promise<TestDatabase<{ url:
   };
 }
 
+/** An empty database that belongs to a new user with these attributes. */
+export async function createOwnedDatabase(attributes: string) {
+  const server = process.env.WEFT_TEST_DATABASE_URL!;
+  const name = `weft_owner_${randomBytes(8).toString('hex')}`;
+  const administer = (...statements: string[]) =>
+    withConnection(server, async (admin) => {
+      for (const statement of statements) await admin.query(statement);
+    });
+  await administer(
+    `CREATE ROLE ${name} LOGIN PASSWORD '${name}' ${attributes}`,
+    `CREATE DATABASE ${name} OWNER ${name}`,
+  );
+  const url = Object.assign(new URL(server), { username: name, password: name, pathname: `/${name}` }).href;
+  return {
+    location: { url },
+    env: { DATABASE_URL: url },
+    drop: () => administer(`DROP DATABASE ${name} WITH (FORCE)`, `DROP ROLE ${name}`),
+  };
+}
+
 /** A plain connection, outside Weft and its row-level security. */
 export async function withConnection<T>(url: string, work: (connection: Client) => Promise<T>): Promise<T> {
   const connection = new Client(url);

@@ -14,6 +14,8 @@ export interface Kind<Settings = unknown, Secrets = unknown, Opened = unknown> {
   describe?(settings: Settings): Signature;
   /** The other capabilities that it needs. */
   uses?(settings: Settings): Reference[];
+  /** How a change to the settings of one that it uses would break it, as a clause, though the signature holds. */
+  brokenBy?(before: unknown, after: unknown): string | undefined;
   /**
    * The server that its credentials go to, and their keys in a registration, such as `http.headers`. An update that
    * moves it has to give them again, or whoever may update it could send them to a server of their own.

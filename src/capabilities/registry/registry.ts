@@ -7,7 +7,7 @@ import { findBreak } from './breaks.js';
 import { selectNamed } from './finder.js';
 import type { Definition, Kind } from './kind.js';
 import type { Sealer } from './sealing.js';
-import { lockNames, refuseWhileUsed } from './users.js';
+import { lockNames, refuseWhileReliedOn, refuseWhileUsed } from './users.js';
 
 type Registration = Record<string, unknown>;
 
@@ -17,6 +17,12 @@ export interface Registry {
   add(tx: Transaction, tenantId: string | null, kind: Kind, registration: object): Promise<Capability>;
   /** A key that is left out stays as it is, also inside a nested object, and null removes one. */
   update(tx: Transaction, kind: Kind, row: Capability, changes: object): Promise<Capability>;
+  /** What `update` would store, for a kind that has to ask its server first. */
+  preview<Settings, Secrets>(
+    kind: Kind<Settings, Secrets>,
+    row: Capability,
+    changes: object,
+  ): Definition<Settings, Secrets>;
   remove(tx: Transaction, row: Capability): Promise<void>;
 }
 
@@ -41,6 +47,7 @@ export function createRegistry(
     const signatureOf = (row: Capability) => kind.describe?.(decodeJson(row.settings)) ?? {};
     const broken = findBreak(signatureOf(before), signatureOf(after));
     if (broken) await refuseWhileUsed(tx, kinds, after, `changed so that ${broken}`);
+    await refuseWhileReliedOn(tx, kinds, before, after);
   }
 
   return {
@@ -83,6 +90,15 @@ export function createRegistry(
       });
       await refuseBreak(tx, kind, before, after);
       return after;
+    },
+
+    preview(kind, row, changes) {
+      const sealed = sealer.unseal(row);
+      const registration = amend(sealed.registration, { ...changes });
+      const definition = kind.define(registration, { limits, global: row.tenantId === null });
+      const former = { name: row.name, settings: decodeJson(row.settings), secrets: sealed.secrets };
+      requireCredentialsAgain(kind, [former, definition], { ...changes }, registration);
+      return definition;
     },
 
     async remove(tx, row) {

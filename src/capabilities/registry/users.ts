@@ -62,9 +62,7 @@ export async function refuseWhileUsed(
     orderBy: { id: 'asc' },
     take: MOST_NAMED,
   });
-  const needing = (await selectNeeding(tx, kinds, capability)).filter((row) =>
-    tenantId ? row.tenantId === tenantId : !shadowing.includes(row.tenantId ?? ''),
-  );
+  const needing = (await selectNeeding(tx, kinds, capability)).filter(await selectAffected(tx, capability));
 
   const groups = [
     {
@@ -83,6 +81,33 @@ export async function refuseWhileUsed(
     return tenantId ? `${counted} (${named})` : counted;
   });
   throw new UserError('IN_USE', `The ${kind} "${name}" cannot be ${change}: it is used by ${users.join(' and ')}.`);
+}
+
+/** Refuses a change that is harmless to workflows, but not to a capability of a kind that has `brokenBy`. */
+export async function refuseWhileReliedOn(
+  tx: Transaction,
+  kinds: readonly Kind[],
+  before: Capability,
+  after: Capability,
+): Promise<void> {
+  const { kind, name, tenantId } = after;
+  for (const other of kinds) {
+    const broken = other.brokenBy?.(decodeJson(before.settings), decodeJson(after.settings));
+    if (!broken) continue;
+    const affects = await selectAffected(tx, after);
+    const relying = (await selectNeeding(tx, [other], after)).filter(affects);
+    if (relying.length === 0) continue;
+    const names = relying.slice(0, MOST_NAMED).map((row) => `${row.kind} ${row.name}`);
+    const users = tenantId ? names.join(', ') : `${relying.length} of the kind ${other.name}`;
+    throw new UserError('IN_USE', `The ${kind} "${name}" cannot be changed so that ${broken}: it is used by ${users}.`);
+  }
+}
+
+/** Tells the rows of those tenants for which the name stands for this capability. */
+async function selectAffected(tx: Transaction, { kind, name, tenantId }: Capability) {
+  const owners = tenantId ? [] : await tx.capability.findMany({ where: { kind, name }, select: { tenantId: true } });
+  const shadowing = new Set<string | null>(owners.flatMap((owner) => owner.tenantId ?? []));
+  return (row: { tenantId: string | null }) => (tenantId ? row.tenantId === tenantId : !shadowing.has(row.tenantId));
 }
 
 async function selectNeeding(tx: Transaction, kinds: readonly Kind[], { kind, name }: Reference) {

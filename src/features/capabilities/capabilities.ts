@@ -81,16 +81,19 @@ export async function addCapability(
   return row;
 }
 
+/** `follow` does what the change entails, in its transaction. */
 export function updateCapability<Settings>(
   ctx: RequestContext,
   kind: Kind<Settings>,
   id: string,
   changes: object,
+  follow?: (tx: Transaction, updated: Capability) => Promise<void>,
 ): Promise<Registered<Settings>> {
   return ctx.transaction(async (tx) => {
     const row = await requireCapability(ctx, tx, kind, id, 'edit');
     requireWithinLimits(ctx, changes);
     const updated = await ctx.capabilities.registry.update(tx, kind, row, changes);
+    await follow?.(tx, updated);
     await recordAudit(ctx, tx, `${kind.name}.updated`, row, { name: row.name, changed: Object.keys(changes) });
     return present(kind, updated);
   });

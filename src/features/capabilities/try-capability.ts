@@ -2,7 +2,9 @@ import { recordAudit } from '../../access/audit.js';
 import { StepError } from '../../base/errors.js';
 import { newId } from '../../base/ids.js';
 import type { Json } from '../../base/json.js';
+import { withinTime } from '../../base/within-time.js';
 import type { Kind } from '../../capabilities/registry/kind.js';
+import type { Capability } from '../../db/database.js';
 import type { CallOptions, Ports } from '../../nodes/ports.js';
 import type { RequestContext } from '../context.js';
 import { requireCapability } from './capabilities.js';
@@ -20,7 +22,7 @@ export async function tryCapability(
   ctx: RequestContext,
   kind: Kind,
   id: string,
-  call: (ports: Ports, name: string, options: CallOptions) => Promise<Json>,
+  call: (ports: Ports, name: string, options: CallOptions, row: Capability) => Promise<Json>,
 ): Promise<Trial> {
   const { tenantId } = ctx.actor;
   const row = await ctx.transaction(async (tx) => {
@@ -29,20 +31,17 @@ export async function tryCapability(
     return found;
   });
 
-  const controller = new AbortController();
-  const late = new StepError('TIMEOUT', `There was no answer within ${TIMEOUT_MS} ms.`);
-  const timer = setTimeout(() => controller.abort(late), TIMEOUT_MS);
   const began = performance.now();
   try {
     // The operator calls as a tenant that owns nothing, and so has only the global capabilities.
     const ports = ctx.capabilities.portsFor(tenantId ?? ctx.actor.id, { pinned: row, actorId: ctx.actor.id });
-    const result = await call(ports, row.name, { signal: controller.signal, idempotencyKey: newId('try') });
+    const result = await withinTime(TIMEOUT_MS, (signal) =>
+      call(ports, row.name, { signal, idempotencyKey: newId('try') }),
+    );
     return { result, error: null, durationMs: performance.now() - began };
   } catch (error) {
     if (!(error instanceof StepError)) throw error;
     const { code, message, options } = error;
     return { result: null, error: { code, message, hint: options.hint }, durationMs: performance.now() - began };
-  } finally {
-    clearTimeout(timer);
   }
 }

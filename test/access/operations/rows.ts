@@ -13,6 +13,8 @@ export interface Row {
   allowed: string[];
   /** A key for one workspace is refused, whatever its role. */
   tenantWide?: boolean;
+  /** Its target belongs to no workspace, so a key for any of them reaches it. */
+  shared?: boolean;
   /** Makes what the operation acts on, in the main workspace, and gives its id. Without it, the operation takes none. */
   target?(weft): Promise<string> | string;
   /** The operation's text and variables. */

@@ -1,0 +1,21 @@
+import type { Limits } from '../../base/limits.js';
+import type { Database } from '../../db/database.js';
+import type { Knowledge } from '../../nodes/ports/knowledge.js';
+import type { Models } from '../../nodes/ports/models.js';
+import type { Find } from '../registry/finder.js';
+import { OPERATOR, type Transact, knowledgeBaseKind } from './base.js';
+import { search } from './search/search.js';
+
+export function knowledgePort(
+  find: Find,
+  { db, tenantId, limits }: { db: Database; tenantId: string; limits: Limits },
+  modelsOf: (ownerId: string) => Models,
+): Knowledge {
+  const transact: Transact = (work) => db.withTenant(tenantId, work);
+  return {
+    async search(name, request, options) {
+      const base = await find(knowledgeBaseKind, name);
+      return search({ transact, limits, models: modelsOf(base.global ? OPERATOR : tenantId) }, base, request, options);
+    },
+  };
+}
