@@ -16,6 +16,7 @@ CREATE TABLE "tenants" (
     "slug" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "code_nodes_enabled" BOOLEAN NOT NULL DEFAULT false,
 
     CONSTRAINT "tenants_pkey" PRIMARY KEY ("id")
 );
