@@ -9,7 +9,7 @@ function similarity(a, b) {
 }
 
 /** @type {import('weft').Plugin} */
-export default ({ z, defineNodeType, defineReducer, StepError, value }) => ({
+export default ({ z, defineNodeType, defineReducer, defineTool, StepError, value }) => ({
   nodeTypes: [
     defineNodeType({
       type: 'dedupe',
@@ -43,6 +43,20 @@ export default ({ z, defineNodeType, defineReducer, StepError, value }) => ({
       name: 'max',
       types: ['number', 'integer'],
       reduce: (current, update) => Math.max(current ?? update, update),
+    }),
+  ],
+  tools: [
+    defineTool({
+      name: 'similarity',
+      description: 'Says how alike two texts are, from 0 to 1.',
+      inputSchema: {
+        type: 'object',
+        properties: { a: { type: 'string' }, b: { type: 'string' } },
+        required: ['a', 'b'],
+      },
+      outputSchema: { type: 'number' },
+      idempotent: true,
+      execute: ({ a, b }) => similarity(wordsOf(a), wordsOf(b)),
     }),
   ],
 });

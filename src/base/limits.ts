@@ -15,6 +15,13 @@ export const defaultLimits = {
   attachmentBytes: 20 * MEGABYTE,
   /** The tool calls that one reply of a model may ask for. */
   roundToolCalls: 64,
+  /** One step of a `code` node. */
+  codeMs: 5000,
+  codeMemoryBytes: 64 * MEGABYTE,
+  codeLogLength: 65_536,
+  codeLength: 100_000,
+  /** The steps of `code` nodes that one process runs at once. */
+  codeThreads: 4,
   jsonDepth: 100,
   irBytes: 2 * MEGABYTE,
   irNodes: 1000,

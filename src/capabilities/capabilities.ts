@@ -20,6 +20,7 @@ import { createFinders } from './registry/finder.js';
 import type { Kind, Provided, Reference } from './registry/kind.js';
 import { type Registry, createRegistry } from './registry/registry.js';
 import { createSealer } from './registry/sealing.js';
+import { createSandboxes } from './sandbox/sandboxes.js';
 import { type Signer, createSigner } from './secrets/signer.js';
 import { createVault } from './secrets/vault.js';
 import { toolsPort } from './tools/port.js';
@@ -71,7 +72,7 @@ interface CapabilitiesOptions {
   log: Logger;
 }
 
-const kinds: Kind[] = [modelKind, knowledgeBaseKind, toolKind];
+const kinds: Kind[] = [modelKind, knowledgeBaseKind, toolKind, mcpServerKind];
 
 export function createCapabilities(options: CapabilitiesOptions): Capabilities {
   const { db, secretKey, egressAllow, limits, clock, log } = options;
@@ -80,6 +81,7 @@ export function createCapabilities(options: CapabilitiesOptions): Capabilities {
   const finderFor = createFinders(db, sealer, options.provided);
   const provided = options.provided.map(({ row }) => row);
   const signer = createSigner(secretKey);
+  const sandboxes = createSandboxes(db, limits);
   const publicUrl = () => options.publicUrl()?.replace(/\/+$/, '') ?? refuseWithoutPublicUrl();
   const fileServices = {
     db,
@@ -99,6 +101,7 @@ export function createCapabilities(options: CapabilitiesOptions): Capabilities {
         files,
         knowledge: knowledgePort(find, { db, tenantId, limits }, modelsOf),
         models: modelsPort(find, send),
+        sandbox: sandboxes.portFor(tenantId),
         tools: toolsPort(find, { tenantId, send, files, limits }),
       };
     },
@@ -113,6 +116,7 @@ export function createCapabilities(options: CapabilitiesOptions): Capabilities {
     allowEgress: (tenantId, url) => guard.allow(tenantId, new URL(url)),
     async close() {
       await fileServices.reader.close();
+      await sandboxes.close();
       await guard.close();
     },
   };

@@ -23,10 +23,22 @@ const tool = z.strictObject({
   inputSchema: z.json().optional(),
   outputSchema: z.json().optional(),
   idempotent: z.boolean().optional(),
-  http: z.strictObject({ method: z.string(), url: z.string(), headers: z.json().optional() }),
+  http: z.looseObject({ method: z.string(), url: z.string() }),
 });
 
-const fileSchema = z.strictObject({ models: z.array(model).default([]), tools: z.array(tool).default([]) });
+const knowledgeBase = z.strictObject({
+  name: z.string(),
+  description: z.string().optional(),
+  embeddingModel: z.string().optional(),
+  chunkSize: z.number().optional(),
+  documents: z.array(z.strictObject({ name: z.string(), text: z.string(), metadata: z.json().optional() })).default([]),
+});
+
+const fileSchema = z.strictObject({
+  models: z.array(model).default([]),
+  tools: z.array(tool).default([]),
+  knowledgeBases: z.array(knowledgeBase).default([]),
+});
 
 export type CapabilitiesFile = z.infer<typeof fileSchema>;
 
@@ -39,9 +51,10 @@ export async function readCapabilitiesFile(path: string, limits: Limits): Promis
   throw new UserError('INPUT_INVALID', `${file.place(pointer)}: ${issue.message} (at ${pointer || 'the top'})`);
 }
 
-export function catalogueOf({ models, tools }: CapabilitiesFile): Catalogue {
+export function catalogueOf({ models, tools, knowledgeBases }: CapabilitiesFile): Catalogue {
   const kinds = new Map<string, Map<string, ReturnType<Catalogue['find']>>>([
     ['model', new Map(models.map(({ name }) => [name, {}]))],
+    ['knowledgeBase', new Map(knowledgeBases.map(({ name }) => [name, {}]))],
     ['tool', new Map(tools.map((entry) => [entry.name, entry]))],
   ]);
   return {

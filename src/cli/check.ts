@@ -2,7 +2,7 @@ import { checkWorkflow } from '../ir/check.js';
 import { type Diagnostic, hasErrors } from '../ir/diagnostic.js';
 import { createLanguage } from '../nodes/language.js';
 import { catalogueOf, readCapabilitiesFile } from './capabilities-file.js';
-import { type PluginOptions, loadPlugins } from './plugins.js';
+import { type PluginOptions, loadPlugins, withCodeTools } from './plugins.js';
 import { type DocumentFile, readDocumentFile } from './read-file.js';
 import { readLimits } from './settings.js';
 import { print } from './terminal.js';
@@ -13,10 +13,11 @@ export interface CheckOptions extends PluginOptions {
 
 export async function check(path: string, options: CheckOptions): Promise<void> {
   const limits = readLimits(process.env);
-  const language = createLanguage({ ...(await loadPlugins(options)), limits });
+  const extension = await loadPlugins(options);
+  const language = createLanguage({ ...extension, limits });
   const file = await readDocumentFile(path, limits);
   const capabilities = options.capabilities && (await readCapabilitiesFile(options.capabilities, limits));
-  const catalogue = capabilities ? catalogueOf(capabilities) : undefined;
+  const catalogue = withCodeTools(capabilities ? catalogueOf(capabilities) : undefined, extension);
   const diagnostics = checkWorkflow(file.value, language, { catalogue });
 
   printDiagnostics(process.stdout, file, diagnostics);

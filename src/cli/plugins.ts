@@ -2,8 +2,10 @@ import { access } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import { UserError } from '../base/errors.js';
+import { decodeJson } from '../base/json.js';
 import { defaultLimits } from '../base/limits.js';
 import { provideTools } from '../capabilities/tools/code-tools.js';
+import type { Catalogue } from '../ir/check.js';
 import { createLanguage } from '../nodes/language.js';
 import { errorOf } from '../nodes/plugins/call-plugin.js';
 import { requireShape } from '../nodes/plugins/contract.js';
@@ -36,6 +38,21 @@ export async function loadPlugins({ plugin: paths = [] }: PluginOptions): Promis
     }
   }
   return all;
+}
+
+/** Adds the built-in tools and the plugins'. Without a catalogue, any other name is taken on trust. */
+export function withCodeTools(catalogue: Catalogue | undefined, { tools = [] }: Extension): Catalogue {
+  const signatures = new Map(
+    provideTools(tools, defaultLimits).map(({ row }) => [row.name, decodeJson<object>(row.settings)]),
+  );
+  return {
+    ...catalogue,
+    find: (kind, name, version) =>
+      catalogue?.find(kind, name, version) ??
+      (kind === 'tool' ? signatures.get(name) : undefined) ??
+      (catalogue ? undefined : {}),
+    names: (kind) => [...new Set([...(catalogue?.names(kind) ?? []), ...(kind === 'tool' ? signatures.keys() : [])])],
+  };
 }
 
 async function importPlugin(path: string): Promise<Extension> {

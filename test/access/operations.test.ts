@@ -7,10 +7,11 @@ import { knowledge } from './operations/knowledge.js';
 import { members } from './operations/rows.js';
 import { runs } from './operations/runs.js';
 import { tenancy } from './operations/tenancy.js';
+import { tools } from './operations/tools.js';
 import { workflows } from './operations/workflows.js';
 
 /** One row for each operation of the schema, in a file for each feature. */
-const table = { ...tenancy, ...capabilities, ...knowledge, ...workflows, ...runs, ...approvals };
+const table = { ...tenancy, ...capabilities, ...tools, ...knowledge, ...workflows, ...runs, ...approvals };
 
 const schema = createSchema();
 const [queries, mutations, subscriptions] = ['Query', 'Mutation', 'Subscription'].map((type) =>

@@ -41,7 +41,7 @@ export async function startLoopback(answer: (call: Call, response: ServerRespons
           query: Object.fromEntries(new URL(url, 'http://loopback').searchParams),
           headers: request.headers,
           text: body,
-          body: body === '' ? undefined : JSON.parse(body),
+          body: body === '' || /urlencoded/.test(request.headers['content-type'] ?? '') ? undefined : JSON.parse(body),
           aborted,
         };
         calls.push(call);

@@ -1,12 +1,8 @@
-import {
-  deleteCapability,
-  listCapabilities,
-  registerCapability,
-  updateCapability,
-} from '../../features/capabilities/capabilities.js';
-import { toolKind, tryTool } from '../../features/capabilities/tools.js';
+import { listCapabilities, registerCapability } from '../../features/capabilities/capabilities.js';
+import { importTools } from '../../features/capabilities/import-tools.js';
+import { deleteTool, toolKind, tryTool, updateTool } from '../../features/capabilities/tools.js';
 import type { Resolvers } from '../generated/resolvers.js';
-import { payload } from '../payload.js';
+import { payload, payloadOf } from '../payload.js';
 
 export const tools: Resolvers = {
   Query: {
@@ -14,9 +10,9 @@ export const tools: Resolvers = {
   },
   Mutation: {
     toolRegister: (_, { input }, ctx) => payload('tool', registerCapability(ctx, toolKind, input)),
-    toolUpdate: (_, { input: { toolId, ...changes } }, ctx) =>
-      payload('tool', updateCapability(ctx, toolKind, toolId, changes)),
+    toolsImport: (_, { input }, ctx) => payloadOf(importTools(ctx, input)),
+    toolUpdate: (_, { input: { toolId, ...changes } }, ctx) => payload('tool', updateTool(ctx, toolId, changes)),
     toolTry: (_, { input }, ctx) => payload('trial', tryTool(ctx, input)),
-    toolDelete: (_, { input }, ctx) => payload('deletedId', deleteCapability(ctx, toolKind, input.toolId)),
+    toolDelete: (_, { input }, ctx) => payload('deletedId', deleteTool(ctx, input.toolId)),
   },
 };

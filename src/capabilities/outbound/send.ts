@@ -19,6 +19,7 @@ export interface OutboundRequest {
 
 interface OutboundReply {
   contentType: string;
+  header(name: string): string | undefined;
   /** Decompressed. Read it to its end or break off, so that the connection is freed. */
   body: AsyncIterable<Buffer>;
 }
@@ -90,7 +91,8 @@ export function createSend(guard: Guard, tenantId: string, limits: Limits): Send
       }
     }
 
-    if (response.statusCode < 300) return { contentType: headerOf(response, 'content-type') ?? '', body: readBody() };
+    const header = (name: string) => headerOf(response, name);
+    if (response.statusCode < 300) return { contentType: header('content-type') ?? '', header, body: readBody() };
     // The status is the news, even if the explanation is lost.
     const explanation = await text(readBody()).catch(() => '');
     request.signal.throwIfAborted();

@@ -27,3 +27,9 @@ export interface Invoker extends Pick<Endpoint, 'subject' | 'scrubber'> {
   /** `text` is the JSON that the result was read from, if long numbers in it were kept as text. */
   invoke(context: ToolContext, input: JsonObject, options: CallOptions): Promise<{ result: Json; text?: string }>;
 }
+
+/** An operation of a document, or a tool of a server, that did not become a tool. */
+export interface Skipped {
+  name: string;
+  reason: string;
+}

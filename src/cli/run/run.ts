@@ -9,6 +9,7 @@ import { type RequestContext, type Services, createContext } from '../../feature
 import { followRun } from '../../features/runs/follow-run.js';
 import { loadRunDetails, requireRun } from '../../features/runs/runs.js';
 import { startRun } from '../../features/runs/start-run.js';
+import { updateTenantSettings } from '../../features/tenants/settings.js';
 import { createTenant } from '../../features/tenants/tenants.js';
 import { createWorkflow } from '../../features/workflows/drafts.js';
 import { createWorkspace } from '../../features/workspaces/workspaces.js';
@@ -16,9 +17,10 @@ import { checkWorkflow } from '../../ir/check.js';
 import { hasErrors } from '../../ir/diagnostic.js';
 import type { Language } from '../../ir/node-spec.js';
 import { createLanguage } from '../../nodes/language.js';
+import type { Extension } from '../../nodes/plugins/kit.js';
 import { catalogueOf, readCapabilitiesFile } from '../capabilities-file.js';
 import { printDiagnostics } from '../check.js';
-import { type PluginOptions, loadPlugins } from '../plugins.js';
+import { type PluginOptions, loadPlugins, withCodeTools } from '../plugins.js';
 import { readDocumentFile } from '../read-file.js';
 import { registerCapabilities } from '../register.js';
 import { readSettings } from '../settings.js';
@@ -37,7 +39,7 @@ export async function run(path: string, options: RunOptions): Promise<void> {
   const { limits, egressAllow } = readSettings(process.env);
   const extension = await loadPlugins(options);
   const language = createLanguage({ ...extension, limits });
-  const { ir, input, mocks, capabilities } = await readRequest(path, options, language);
+  const { ir, input, mocks, capabilities } = await readRequest(path, options, language, extension);
 
   const secretKey = randomBytes(32).toString('hex');
   const weft = await createWeft({
@@ -50,6 +52,7 @@ export async function run(path: string, options: RunOptions): Promise<void> {
   });
   try {
     const ctx = await signInToNewTenant(weft.services);
+    await updateTenantSettings(ctx, { codeNodesEnabled: true });
     await registerCapabilities(ctx, capabilities);
     const workspace = await createWorkspace(ctx, { name: 'Local' });
     const workflow = await createWorkflow(ctx, { workspaceId: workspace.id, ir });
@@ -63,7 +66,7 @@ export async function run(path: string, options: RunOptions): Promise<void> {
 }
 
 /** Finds what mistakes it can before the seconds that the database takes to start. */
-async function readRequest(path: string, options: RunOptions, language: Language) {
+async function readRequest(path: string, options: RunOptions, language: Language, extension: Extension) {
   const { limits } = language;
   const input = parseInput(options.input);
   const file = await readDocumentFile(path, limits);
@@ -74,7 +77,7 @@ async function readRequest(path: string, options: RunOptions, language: Language
     : { models: [], tools: [] };
 
   const diagnostics = checkWorkflow(file.value, language, {
-    catalogue: catalogueOf(capabilities),
+    catalogue: withCodeTools(catalogueOf(capabilities), extension),
     mocked: new Set(Object.keys(mocks)),
   });
   printDiagnostics(process.stderr, file, diagnostics);

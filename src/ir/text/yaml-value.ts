@@ -10,7 +10,11 @@ const QUOTE_IT = 'Text that starts with {{, !, *, & or @, or that holds ": ", ne
 const CURED_BY_QUOTES = /TAG_|NON_STRING_KEY|BAD_SCALAR_START|BLOCK_AS_IMPLICIT_KEY|UNEXPECTED_TOKEN/;
 
 /** The document as JSON, or a `UserError` for whatever would be lost or changed on the way. */
-export function valueOfYaml({ document, nextAt, meantAsJson, positionAt }: YamlDocument, limits: Limits): Json {
+export function valueOfYaml(
+  { document, nextAt, meantAsJson, positionAt }: YamlDocument,
+  limits: Limits,
+  { rounding = false } = {},
+): Json {
   const refuse = (offset: number, problem: string, code = 'IR_INVALID') => refusal(code, positionAt(offset), problem);
   const error = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
   if (error) {
@@ -64,7 +68,7 @@ export function valueOfYaml({ document, nextAt, meantAsJson, positionAt }: YamlD
     if (typeof value !== 'number') return value as Json;
     // A postcode such as 01234 keeps its zero. A field that wants a number still gets one, by coercion.
     if (/^0\d+$/.test(source)) return source;
-    if (isSafeNumber(value)) return value;
+    if (isSafeNumber(value) || (rounding && Number.isFinite(value))) return value;
     const subject = name ? `\`${shorten(name)}\`` : 'the document';
     throw refuse(range[0], `${subject} is a number that cannot be held exactly. Put it in quotes to keep it as text.`);
   }

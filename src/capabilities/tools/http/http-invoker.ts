@@ -1,6 +1,7 @@
 import { text } from 'node:stream/consumers';
 import type { Json, JsonObject } from '../../../base/json.js';
 import { parseJson } from '../../../base/parse-json.js';
+import { hideLinks } from '../../files/links.js';
 import { createEndpoint } from '../../outbound/endpoint.js';
 import type { Invoker } from '../tool.js';
 import { buildRequest } from './build-request.js';
@@ -19,7 +20,7 @@ export function httpInvoker(
     async invoke({ send, files }, input, options) {
       const linked = (await files.withUrls(input)) as JsonObject;
       const reply = await send(endpoint, buildRequest(subject, { ...http, url }, linked, options));
-      const body = await text(reply.body);
+      const body = hideLinks(await text(reply.body));
       return { result: readResult(body, reply.contentType), text: body };
     },
   };
