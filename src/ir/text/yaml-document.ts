@@ -55,12 +55,25 @@ export function parseYaml(text: string, limits: Limits): YamlDocument {
   const composer = new Composer({ schema: 'core', resolveKnownTags: false, stringKeys: true, uniqueKeys: false });
   reportEachFaultOnce(composer);
   const [document, next] = composer.compose(tokens(), true, text.length);
+  const fault = document?.errors[0];
+  if (fault) refuseForeignSyntax(text.slice(0, fault.pos[1] + '```'.length), positionAt);
   return {
     document: document as Document.Parsed,
     nextAt: next?.range[0],
     meantAsJson: /^\s*\{\s*"/.test(text),
     positionAt,
   };
+}
+
+/** YAML reads these as text and stumbles later. Only the margin counts, since an indented one may be part of a text. */
+function refuseForeignSyntax(upToFault: string, positionAt: YamlDocument['positionAt']): void {
+  const found = /^(?:```|\/[/*])/m.exec(upToFault);
+  if (!found) return;
+  const problem =
+    found[0] === '```'
+      ? 'this is a Markdown code fence. Keep only what lies between the two lines of ```.'
+      : `${found[0]} starts a comment in neither JSON nor YAML. Remove the comment, or in YAML start it with #.`;
+  throw refusal('IR_INVALID', positionAt(found.index), problem);
 }
 
 /** The composer makes an `Error` for every fault, and has no option to stop: a million stray commas take many seconds. */
