@@ -1,6 +1,4 @@
 import { expect } from 'vitest';
-import { z } from 'zod';
-import { defineNodeType } from '../../src/nodes/node-type.js';
 import { approvalFlow, chain } from '../support/flows.js';
 import { test } from '../support/weft.js';
 
@@ -61,16 +59,12 @@ test('the approval of a cancelled run cannot be decided', async ({ weft }) => {
 });
 
 test('an approval closes at its deadline, before any worker notices', async ({ launch }) => {
-  const timed = defineNodeType({
-    type: 'timed',
-    description: 'Asks for an approval that is due in an hour.',
-    config: z.strictObject({}),
-    effect: 'wait',
-    input: () => ({ title: 'In time?' }),
-    request: ({ now }) => ({ kind: 'approval', dueAt: new Date(now.getTime() + HOUR) }),
-  });
-  const { server, weft } = await launch({ nodeTypes: [timed] });
-  const run = await (await weft.publish(chain([{ id: 'ask', type: 'timed' }]))).start().untilWaiting();
+  const { server, weft } = await launch();
+  const run = await (await weft.publish(approvalFlow())).start().untilWaiting();
+  // Written to the row alone, the deadline has no job behind it that a worker could act on.
+  await server.inspect((tx) =>
+    tx.wait.updateMany({ where: { runId: run.id }, data: { dueAt: new Date(Date.now() + HOUR) } }),
+  );
   const [{ id: approvalId, dueAt }] = await run.approvals();
 
   server.advanceClock(HOUR);
