@@ -1,9 +1,26 @@
 import { expect } from 'vitest';
+import { z } from 'zod';
+import { mapping } from '../../src/ir/parts.js';
+import { defineNodeType } from '../../src/nodes/node-type.js';
 import { chain } from '../support/flows.js';
 import { createGate } from '../support/loopback.js';
 import { STEP } from '../support/run-handle.js';
 import { reply } from '../support/tool-server.js';
-import { test } from '../support/weft.js';
+import { testWith } from '../support/weft.js';
+
+const narrate = defineNodeType({
+  type: 'narrate',
+  description: 'Tells of its input, and of a token that it then gives.',
+  config: z.strictObject({ inputMapping: mapping(), token: z.string() }),
+  result: { token: { type: 'string' } },
+  effect: 'read',
+  input: ({ resolve }) => resolve.inputs,
+  async execute({ config, input, report }) {
+    report.progress(`Trading ${input.key} for ${config.token}`);
+    return { token: config.token };
+  },
+});
+const test = testWith({ nodeTypes: [narrate] });
 
 const MASK = '[sensitive]';
 const SECRET = 'Zebra "quokka" & wombat/7731-xylophone';
@@ -144,6 +161,18 @@ test('a reply still streams, and one that breaks off inside a value does not sho
   expect((await run.untilEvent('TOKEN')).text).toMatch(/^word word/);
   gate.open();
   expect(await everything(weft, run)).not.toMatch(TRACES);
+});
+
+test('progress is masked, and wholly where its step goes on to give a sensitive value', async ({ weft }) => {
+  const nodes = [
+    { id: 'use', type: 'narrate', inputMapping: { key: '$.key' }, token: 'a receipt' },
+    { id: 'make', type: 'narrate', inputMapping: { key: 1 }, token: 'numbat-9', outputMapping: { made: '$.token' } },
+    done,
+  ];
+  const run = await start(weft, nodes, { key: secret, made: secret }, { key: SECRET });
+
+  const progress = (await run.events()).filter(({ type }) => type === 'PROGRESS');
+  expect(progress.map(({ text }) => text)).toEqual([`Trading ${MASK} for a receipt`, MASK]);
 });
 
 test('nested properties, items and the fields of a loop body are masked, and left out of the default output', async ({
