@@ -43,7 +43,7 @@ export const loopNode = defineNodeType({
       problems.push(invalid('/while', 'A `while` loop might never end.', 'Add `maxIterations`.'));
     }
     if (config.concurrency > 1) {
-      const message = 'A `while` loop tests after each pass, so its passes cannot run at the same time.';
+      const message = 'A `while` loop tests before each pass, so its passes cannot run at the same time.';
       problems.push(invalid('/concurrency', message, 'Remove `concurrency`, or loop `over` a list.'));
     }
     return problems;

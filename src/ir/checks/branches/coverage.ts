@@ -28,7 +28,7 @@ export function checkCoverage(node: OutlineNode, fields: Fields, { language, fin
     findings.warn(
       'BRANCH_NEVER_TAKEN',
       place,
-      'This branch is never taken: no value passes its test without passing an earlier one.',
+      'This branch is never taken: no value passes its test, or earlier branches take all that do.',
       'Move it above the branch that covers it, correct its test, or remove it.',
     );
   }
