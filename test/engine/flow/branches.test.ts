@@ -15,6 +15,29 @@ describe('joins', () => {
     expect(await (await weft.publish(flow(nodes))).start().output()).toEqual({ a: 1, b: 2, both: 'second' });
   });
 
+  test('an end that two reviewers reject to acts on one rejection if its join is `first`', async ({ weft }) => {
+    const reviews = ['a', 'b'].map((id) => human(id, 'paid', { rejectNext: 'refused' }));
+    const ends = [end('paid', { paid: true }, { join: 'all' }), end('refused', { paid: false }, { join: 'first' })];
+    const run = await (await weft.publish(flow([start(['a', 'b']), ...reviews, ...ends]))).start().untilWaiting();
+
+    await run.reject({ nodeId: 'b' });
+
+    expect(await run.output()).toEqual({ paid: false });
+    expect(await statusesOf(run)).toMatchObject({ a: ['TERMINATED'] });
+  });
+
+  test('an exit of a cycle fires a `first` join although the round was to go back', async ({ weft }) => {
+    const reviews = ['a', 'b'].map((id) => human(id, 'done', { rejectNext: 'write' }));
+    const nodes = [start('write'), set('write', { log: 'x' }, ['a', 'b']), ...reviews];
+    const workflow = await weft.publish(flow([...nodes, end('done', undefined, { join: 'first' })], { log: list }));
+    const run = await workflow.start().untilWaiting();
+
+    await run.reject({ nodeId: 'a' });
+    await run.approve({ nodeId: 'b' });
+
+    expect(await run.output()).toEqual({ log: ['x'] });
+  });
+
   test('a node that two true conditions lead to runs once', async ({ weft }) => {
     const tests = ['a', 'b'].map((id) => when(id, '$.flag', 'x', []));
     const nodes = [start(['a', 'b']), ...tests, set('x', { log: 'x' }, 'done', { join: 'any' }), end()];
