@@ -31,11 +31,14 @@ export function checkGraph(
   const visible = new Map([...(outer ?? []), ...outline.fields]);
   const state = Object.fromEntries([...visible, ['sys', sysField]]);
   const bodies = new Map<OutlineNode, Accesses>();
+  const locals = new Map(
+    outline.nodes.flatMap(({ id, body }) => Array.from(body?.fields.keys() ?? [], (field) => [field, id] as const)),
+  );
   checkStateSchema(outline, parsing);
   checkPaths(outline, parsing);
 
   for (const node of outline.nodes) {
-    checkNode(node, { state, inBody: outer !== undefined }, parsing, options);
+    checkNode(node, { state, locals, inBody: outer !== undefined }, parsing, options);
     if (!node.body) continue;
     const { passes } = node;
     const accesses = checkGraph(node.body, parsing, options, {

@@ -25,6 +25,8 @@ const TEMPLATE_KEYS: unknown[] = ['size', 'first', 'last'];
 export interface Names {
   /** The fields of its graph and of those around it, and `sys`. */
   state: Fields;
+  /** The fields of the bodies in its graph, which it cannot name, each with the id of its loop. */
+  locals?: ReadonlyMap<string, string>;
   /** Unknown for a node that could not be read. */
   result?: Fields;
 }
@@ -69,19 +71,23 @@ export function checkNames(node: OutlineNode, names: Names, { findings, doubts }
       } else if (!Object.hasOwn(names.state, field) && !doubts.has(field)) {
         const hint = inputs.has(field)
           ? 'It is a mapped input, which only templates outside `inputMapping` see. Read the field that it comes from.'
-          : hintForField(field, names.state, findings, by === 'template' ? inputs : []);
+          : hintForField(field, names, findings, by === 'template' ? inputs : []);
         findings.error('FIELD_UNKNOWN', within(source, ...read.at), `There is no field ${quote(field)}.`, hint);
       }
     }
   }
 
   for (const write of node.writes.filter(({ field }) => !Object.hasOwn(names.state, field) && !doubts.has(field))) {
-    const hint = hintForField(write.field, names.state, findings, []);
+    const hint = hintForField(write.field, names, findings, []);
     findings.error('FIELD_UNKNOWN', write, `There is no field ${quote(write.field)}.`, hint);
   }
 }
 
-function hintForField(name: string, state: Fields, findings: Findings, inputs: Iterable<string>): string {
+function hintForField(name: string, { state, locals }: Names, findings: Findings, inputs: Iterable<string>): string {
+  const loop = locals?.get(name);
+  if (loop !== undefined) {
+    return `It exists only within a pass of ${quote(loop)}. To use it here, keep it in a field declared outside the loop.`;
+  }
   // Listed only if a suggestion is still to be made, since there may be very many.
   function* known() {
     yield* Object.keys(state);

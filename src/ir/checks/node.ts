@@ -15,14 +15,14 @@ import { type CheckOptions, checkReferences } from './references.js';
 /** All that can be said of a node without knowing what runs before it. */
 export function checkNode(
   node: OutlineNode,
-  { state, inBody }: { state: Fields; inBody: boolean },
+  { state, locals, inBody }: Pick<Names, 'state' | 'locals'> & { inBody: boolean },
   parsing: Parsing,
   options: CheckOptions,
 ): void {
   const { findings, language } = parsing;
   const signature = checkReferences(node, options, parsing);
   const result = resultOf(node);
-  const names = { state, result: result && { ...result, ...signature.result } };
+  const names = { state, locals, result: result && { ...result, ...signature.result } };
   checkNames(node, names, parsing);
 
   let soundTests = node.intact;

@@ -261,3 +261,11 @@ test('an unknown capability gets a suggestion, unless its node is mocked', () =>
   expect(checkWorkflow(ir, language, { catalogue })).toMatchObject([{ nodeId: 'a', hint: 'Did you mean "lookup"?' }]);
   expect(checkWorkflow(ir, language, { catalogue, mocked: new Set(['a']) })).toEqual([]);
 });
+
+test.each(['x', 'index'])('a read of %s outside its loop is told where the field lives', (field) => {
+  const nodes = loop({ x: 1 }, {}, [reader(`$.${field}`)]);
+
+  expect(checkWorkflow(flow(nodes), language)).toMatchObject([
+    { code: 'FIELD_UNKNOWN', hint: expect.stringContaining(`only within a pass of "${nodes[1].id}"`) },
+  ]);
+});
