@@ -1,5 +1,3 @@
-import { createRequire } from 'node:module';
-import { pathToFileURL } from 'node:url';
 import type { Piscina } from 'piscina';
 
 export interface WorkerPool<Task, Result> {
@@ -15,38 +13,26 @@ type PoolOptions = ConstructorParameters<typeof Piscina>[0];
  * `module` is spelt as an import is: `new URL('./worker.js', import.meta.url)`.
  */
 export function createWorkerPool<Task, Result>(module: URL, options: PoolOptions): WorkerPool<Task, Result> {
+  const fromSource = import.meta.url.endsWith('.ts');
+  const filename = (fromSource ? new URL('./source-worker.mjs', import.meta.url) : module).href;
+  const env = fromSource ? { WEFT_WORKER_SOURCE: module.href.replace(/\.js$/, '.ts') } : {};
   let pool: Promise<Piscina<Task, Result>> | undefined;
 
   async function start() {
     const { Piscina } = await import('piscina');
-    const filename = import.meta.url.endsWith('.ts') ? throughTsx(module) : module.href;
-    return new Piscina<Task, Result>({
-      filename,
-      minThreads: 0,
-      idleTimeout: 60_000,
-      execArgv: [],
-      env: {},
-      ...options,
-    });
+    const threads = new Piscina<Task, Result>({ minThreads: 0, idleTimeout: 60_000, execArgv: [], env, ...options });
+    // Only a thread that dies between tasks is reported here. It harms no task, and must not end the process.
+    return threads.on('error', () => {});
   }
 
   return {
     async run(task, signal) {
       const threads = await (pool ??= start());
-      return threads.run(task, { signal }).catch((error: unknown) => {
+      return threads.run(task, { filename, signal }).catch((error: unknown) => {
         signal.throwIfAborted();
         throw error;
       });
     },
     close: async () => (await pool)?.destroy(),
   };
-}
-
-/** Run from its sources, Weft has no `.js` files, and a thread does not inherit whatever compiles the main one's. */
-function throughTsx(module: URL): string {
-  const tsx = pathToFileURL(createRequire(import.meta.url).resolve('tsx/esm/api'));
-  const source = `import tsx from ${JSON.stringify(tsx)};
-    tsx.register();
-    export default (await import(${JSON.stringify(module.href.replace(/\.js$/, '.ts'))})).default;`;
-  return `data:text/javascript,${encodeURIComponent(source)}`;
 }
