@@ -30,7 +30,7 @@ export const intentNode = defineNodeType({
   description: 'Has a model choose which branch its input belongs to.',
   config,
   flow: 'choose',
-  result: ({ intents = [] }) => ({ intent: { type: 'string', enum: intents.map(({ name }) => name) } }),
+  result: ({ intents }) => ({ intent: { type: 'string', enum: intents.map(({ name }) => name) } }),
   check({ intents }) {
     const seen = new Set<string>();
     return intents.flatMap(({ name }, index) => {

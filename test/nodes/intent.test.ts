@@ -81,8 +81,9 @@ test('a mock chooses the branch', async ({ weft, model }) => {
 
 test.for([
   [{ name: 'Refund', next: 'orders' }, 'IR_INVALID', 'name'],
+  [{ name: 7, next: 'orders' }, 'IR_INVALID', 'name'],
   [{ name: 'praise', next: 'nowhere' }, 'EDGE_TARGET_UNKNOWN', 'next'],
-])('a further intent %j cannot be published', async ([intent, code, key], { weft, model }) => {
+] as const)('a further intent %j cannot be published', async ([intent, code, key], { weft, model }) => {
   const workflow = await weft.create(flow({ model: model.model().name, intents: [...intents, intent] }));
 
   expect((await workflow.read()).draft.diagnostics).toMatchObject([{ code, path: `/nodes/1/intents/2/${key}` }]);

@@ -18,11 +18,11 @@ export interface StreamedReply {
   splitBytes?: boolean;
 }
 
-const DEFAULT_USAGE = { input: 10, output: 5 };
+const DEFAULT_USAGE = { input: 10, output: 5, cached: 0 };
 
 export async function streamAsOpenAi(request: Call, response: ServerResponse, reply: StreamedReply) {
   const { text = [], calls = [], finishReason = calls.length > 0 ? 'tool_calls' : 'stop' } = reply;
-  const { usage = DEFAULT_USAGE as StreamedReply['usage'] } = reply;
+  const { usage = DEFAULT_USAGE } = reply;
   const write = open(response, reply);
   const common = { id: 'chatcmpl-1', object: 'chat.completion.chunk', model: request.body.model };
   const send = (fields: object) => write(`data: ${JSON.stringify({ ...common, ...fields })}\n\n`);
@@ -38,7 +38,8 @@ export async function streamAsOpenAi(request: Call, response: ServerResponse, re
     });
     for (const part of inHalves(input)) await sendDelta({ tool_calls: [{ index, function: { arguments: part } }] });
   }
-  if (reply.cut) return void (reply.cut === 'end' ? response.end() : response.destroy());
+  if (reply.cut === 'end') return void response.end();
+  if (reply.cut === 'reset') return void response.destroy();
 
   await sendDelta({}, finishReason);
   if (usage && request.body.stream_options?.include_usage) {
@@ -52,7 +53,7 @@ export async function streamAsOpenAi(request: Call, response: ServerResponse, re
 /** The input's tokens are reported at the start, with one token of output. */
 export async function streamAsAnthropic(request: Call, response: ServerResponse, reply: StreamedReply) {
   const { text = [], calls = [], finishReason = calls.length > 0 ? 'tool_use' : 'end_turn' } = reply;
-  const { input, output, cached = 0 }: StreamedReply['usage'] = reply.usage ?? DEFAULT_USAGE;
+  const { input, output, cached = 0 } = reply.usage ?? DEFAULT_USAGE;
   const write = open(response, reply);
   const send = (type: string, fields = {}) => write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
   let index = 0;
@@ -81,7 +82,8 @@ export async function streamAsAnthropic(request: Call, response: ServerResponse,
     const parts = inHalves(given).map((partial_json) => ({ type: 'input_json_delta', partial_json }));
     await sendBlock({ type: 'tool_use', id: `id-${place}`, name, input: {} }, parts);
   }
-  if (reply.cut) return void (reply.cut === 'end' ? response.end() : response.destroy());
+  if (reply.cut === 'end') return void response.end();
+  if (reply.cut === 'reset') return void response.destroy();
 
   const delta = { stop_reason: finishReason, stop_sequence: null };
   await send('message_delta', { delta, usage: { input_tokens: null, output_tokens: output } });

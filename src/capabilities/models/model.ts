@@ -4,7 +4,7 @@ import { type Endpoint, createEndpoint, isHttpUrl } from '../outbound/endpoint.j
 import type { Definition, Kind } from '../registry/kind.js';
 import { capabilityName, parseRegistration } from '../registry/registration.js';
 
-export const providers = ['OPENAI_COMPATIBLE', 'ANTHROPIC'] as const;
+const providers = ['OPENAI_COMPATIBLE', 'ANTHROPIC'] as const;
 
 export interface ModelSettings {
   provider: (typeof providers)[number];

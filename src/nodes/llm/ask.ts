@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { StepError } from '../../base/errors.js';
+import { required } from '../../base/required.js';
 import type { CallContext } from '../node-type.js';
 import type { ChatMessage, ChatReply, ChatRequest } from '../ports/models.js';
 
@@ -30,7 +31,7 @@ export async function ask(call: ModelCall, names: string[], question: Question):
     }
   }
   // Another attempt is worth making if any of them may answer it.
-  throw failures.findLast(({ options }) => options.retryable) ?? failures.at(-1);
+  throw failures.findLast(({ options }) => options.retryable) ?? required(failures.at(-1));
 }
 
 /** Shows the model a reply of its own that did not fit, and says why. */

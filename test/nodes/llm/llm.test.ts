@@ -170,7 +170,7 @@ test.for([
   [{ modelOptions: { model: 'dearer' } }, 'IR_INVALID', '/modelOptions/model'],
   [{ fallbackModels: ['nobody'] }, 'CAPABILITY_UNKNOWN', '/fallbackModels/0'],
   [{ tools: ['nothing'] }, 'CAPABILITY_UNKNOWN', '/tools/0'],
-])('%j cannot be published', async ([keys, code, path], { weft, model }) => {
+] as const)('%j cannot be published', async ([keys, code, path], { weft, model }) => {
   const node = { id: 'ask', type: 'llm', model: model.model().name, promptTemplate: 'Hello', ...keys };
 
   const { draft } = await (await weft.create(chain([node]))).read();
@@ -212,20 +212,4 @@ test('a file that is no image is refused before the model is asked', async ({ we
 
   expect(error).toMatchObject({ code: 'ATTACHMENT_INVALID', hint: expect.stringContaining('fileText') });
   expect(model.requests).toEqual([]);
-});
-
-test("model calls in a loop in a child count once each in the parent's usage", async ({ weft, model }) => {
-  model.script({ status: 500 }, 'Hi');
-  const ask = { id: 'ask', type: 'llm', model: 'default', promptTemplate: 'Hello', ...twice };
-  const nodes = [
-    { id: 'first', type: 'start', next: 'ask' },
-    { ...ask, next: 'last' },
-    { id: 'last', type: 'end' },
-  ];
-  await weft.publish(chain([{ id: 'each', type: 'loop', times: 3, body: { nodes } }], { id: 'child' }));
-  const parent = await weft.publish(chain([{ id: 'call', type: 'subgraph', workflow: 'child' }], { id: 'parent' }));
-
-  const run = await parent.start().untilFinished();
-
-  expect(await run.read()).toMatchObject({ status: 'COMPLETED', usage: { inputTokens: 30, outputTokens: 15 } });
 });

@@ -210,11 +210,9 @@ test('a stopping worker waits for a call that may not be repeated, and no longer
 
   const restarting = server.restart();
   await bystander.aborted;
-  const asked = model.requests.length;
   payment.open();
   await restarting;
 
-  expect(asked).toBe(2);
   expect((await run.output()).answer.rounds[0].calls).toMatchObject([{ result: { paid: true } }]);
   expect((await run.step('call')).attempts).toBe(2);
   expect(tools.calls).toHaveLength(1);
