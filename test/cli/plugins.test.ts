@@ -116,3 +116,26 @@ test.each([
   expect(stderr).toContain(words);
   expect(code).toBe(1);
 });
+
+test("a plugin's tool is checked without a capabilities file, and runs", async () => {
+  const flowWith = (inputMapping) =>
+    JSON.stringify(
+      chain([
+        { id: 'compare', type: 'tool', toolName: 'similarity', inputMapping, outputMapping: { alike: '$.result' } },
+        { id: 'done', type: 'end', output: { alike: '$.alike' } },
+      ]),
+    );
+  const cwd = createScratch({
+    'half.json': flowWith({ a: 'warp' }),
+    'whole.json': flowWith({ a: 'warp weft', b: 'weft' }),
+  });
+  const plugin = ['--plugin', join(root, 'examples/plugin/duplicates.mjs')];
+
+  const [check, run] = await Promise.all([
+    runWeft(['check', 'half.json', ...plugin], { cwd }),
+    runWeft(['run', 'whole.json', ...plugin], { cwd }),
+  ]);
+
+  expect(check).toMatchObject({ code: 1, stdout: expect.stringContaining('INPUT_MISSING') });
+  expect(JSON.parse(run.stdout)).toEqual({ alike: 0.5 });
+});

@@ -30,7 +30,10 @@ export function httpTransport(send: Send, endpoint: Endpoint, url: URL, wire: Wi
     const reply = await send(endpoint, { method: 'POST', url, headers, body: JSON.stringify(message), signal });
     const sessionId = reply.header('mcp-session-id');
     if (method === 'initialize' && sessionId) session['mcp-session-id'] = sessionId;
-    if (method === undefined || !('id' in message)) return void (await text(reply.body));
+    if (method === undefined || !('id' in message)) {
+      await text(reply.body);
+      return;
+    }
 
     const streamed = /^text\/event-stream/i.test(reply.contentType);
     for await (const data of streamed ? eventsOf(reply.body) : [await text(reply.body)]) {
@@ -73,7 +76,9 @@ export function httpTransport(send: Send, endpoint: Endpoint, url: URL, wire: Wi
 async function* eventsOf(body: AsyncIterable<Buffer>): AsyncGenerator<string> {
   const events: string[] = [];
   const parser = createParser({
-    onEvent: ({ event = 'message', data }) => void (event === 'message' && data !== '' && events.push(data)),
+    onEvent({ event = 'message', data }) {
+      if (event === 'message' && data !== '') events.push(data);
+    },
   });
   for await (const piece of Readable.from(body, { objectMode: false }).setEncoding('utf8')) {
     parser.feed(piece as string);

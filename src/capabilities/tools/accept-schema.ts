@@ -3,6 +3,7 @@ import { UserError, messageOf } from '../../base/errors.js';
 import { type Json, isJsonObject } from '../../base/json.js';
 import { describeExcess } from '../../base/json-size.js';
 import type { Limits } from '../../base/limits.js';
+import { isSafeNumber } from '../../base/parse-json.js';
 import { compileSchema } from '../../base/json-schema.js';
 
 const SCHEMA_BYTES = 256 * 1024;
@@ -18,9 +19,9 @@ export function acceptSchema(schema: Json | undefined, path: string, limits: Lim
   }
 }
 
-/** Whoever imports a schema cannot mend it, so a pattern that RE2 cannot run is left for the server to check. */
+/** Whoever imports a schema cannot mend it, so a pattern that RE2 cannot run, or a number past 2^53, is left to the server. */
 export function relaxSchema(schema: Json | undefined, path: string, limits: Limits): Json | undefined {
-  return schema === undefined ? undefined : withLinearPatterns(requireSmall(schema, path, limits));
+  return schema === undefined ? undefined : checkablePart(requireSmall(schema, path, limits));
 }
 
 function requireSmall(schema: Json, path: string, { jsonDepth }: Limits): Json {
@@ -29,18 +30,19 @@ function requireSmall(schema: Json, path: string, { jsonDepth }: Limits): Json {
   return schema;
 }
 
-function withLinearPatterns(part: Json): Json {
-  if (Array.isArray(part)) return part.map(withLinearPatterns);
+function checkablePart(part: Json): Json {
+  if (Array.isArray(part)) return part.map(checkablePart);
   if (!isJsonObject(part)) return part;
-  const kept = Object.entries(part).filter(
-    ([key, value]) => key !== 'pattern' || typeof value !== 'string' || isLinear(value),
-  );
-  return Object.fromEntries(kept.map(([key, value]) => [key, withLinearPatterns(value)]));
+  const kept = Object.entries(part).filter(([key, value]) => isCheckable(key, value));
+  return Object.fromEntries(kept.map(([key, value]) => [key, checkablePart(value)]));
 }
 
-function isLinear(pattern: string): boolean {
+function isCheckable(keyword: string, value: Json): boolean {
+  if (keyword !== 'pattern' || typeof value !== 'string') {
+    return [value].flat().every((item) => typeof item !== 'number' || isSafeNumber(item));
+  }
   try {
-    RE2JS.compile(RE2JS.translateRegExp(pattern));
+    RE2JS.compile(RE2JS.translateRegExp(value));
     return true;
   } catch {
     return false;

@@ -54,7 +54,7 @@ export async function importTools(ctx: RequestContext, input: object) {
   });
 }
 
-/** Bounds such as the largest 64-bit integer are common, and lose nothing by being rounded. */
+/** Bounds such as the largest 64-bit integer are common, so they do not refuse the document as they would a workflow. */
 function readOpenApi(given: string, limits: Limits): Json {
   const text = given.replace(/^\uFEFF/, '');
   const value = tryJson(text) ?? readYaml(text, limits);

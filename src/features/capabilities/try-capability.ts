@@ -36,7 +36,7 @@ export async function tryCapability(
     // The operator calls as a tenant that owns nothing, and so has only the global capabilities.
     const ports = ctx.capabilities.portsFor(tenantId ?? ctx.actor.id, { pinned: row, actorId: ctx.actor.id });
     const result = await withinTime(TIMEOUT_MS, (signal) =>
-      call(ports, row.name, { signal, idempotencyKey: newId('try') }),
+      call(ports, row.name, { signal, idempotencyKey: newId('try') }, row),
     );
     return { result, error: null, durationMs: performance.now() - began };
   } catch (error) {

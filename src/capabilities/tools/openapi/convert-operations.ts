@@ -107,7 +107,8 @@ function convertOperation(document: JsonObject, found: Operation, options: Impor
   const url = base.replace(/\/$/, '') + path.replace(/#.*/s, '');
   return {
     name: options.prefix + id.replace(/[^\p{L}\p{N}_-]+/gu, '_').replace(/_$/, ''),
-    description: [operation.summary, operation.description].filter(stringOf).join('\n\n') || undefined,
+    description:
+      [operation.summary, operation.description].flatMap((part) => stringOf(part) ?? []).join('\n\n') || undefined,
     inputSchema: relaxSchema(inputSchema, 'inputSchema', limits),
     outputSchema: relaxSchema(convertOutput(document, operation), 'outputSchema', limits),
     http: {
