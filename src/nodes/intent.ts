@@ -30,7 +30,8 @@ export const intentNode = defineNodeType({
   description: 'Has a model choose which branch its input belongs to.',
   config,
   flow: 'choose',
-  result: ({ intents }) => ({ intent: { type: 'string', enum: intents.map(({ name }) => name) } }),
+  // The list of node types asks this of a node with no keys.
+  result: ({ intents }: Partial<Config>) => ({ intent: { type: 'string', enum: intents?.map(({ name }) => name) } }),
   check({ intents }) {
     const seen = new Set<string>();
     return intents.flatMap(({ name }, index) => {
