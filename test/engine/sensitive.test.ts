@@ -16,7 +16,7 @@ const narrate = defineNodeType({
   effect: 'read',
   input: ({ resolve }) => resolve.inputs,
   async execute({ config, input, report }) {
-    report.progress(`Trading ${input.key} for ${config.token}`);
+    report.progress(`Trading ${input.key as string} for ${config.token}`);
     return { token: config.token };
   },
 });
