@@ -48,6 +48,8 @@ test('a database URL may name a socket in place of a host', () => {
 test.each([
   ['DATABASE_URL', 'mysql://db.example/weft'],
   ['WEFT_HOST', 'http://localhost'],
+  ['WEFT_PUBLIC_URL', 'weft.example.com'],
+  ['WEFT_PUBLIC_URL', 'https://weft.example.com/?a=b'],
   ['WEFT_PORT', '65536'],
   ['WEFT_PORT', '0x50'],
   ['WEFT_OPERATOR_KEY', 'two words'],

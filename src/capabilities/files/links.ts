@@ -12,6 +12,10 @@ type Claim = [tenantId: string, fileId: string, expiresAt: number];
 
 const PURPOSE = 'file download';
 
+/** Lets a token be recognised in a reply, however the URL around it was escaped. */
+export const PREFIX = 'weftlink_';
+const TOKENS = new RegExp(`${PREFIX}[\\w-]+\\.[\\w-]+`, 'g');
+
 /** A link lasts to the end of the next period, so a call that is retried soon usually sends the very same body. */
 const PERIOD_MS = 15 * 60_000;
 
@@ -19,11 +23,16 @@ export function createFileLinks(signer: Signer, clock: Clock, publicUrl: () => s
   return {
     urlOf(tenantId, fileId) {
       const expiresAt = (Math.floor(clock.now().getTime() / PERIOD_MS) + 2) * PERIOD_MS;
-      return `${publicUrl()}/files/${fileId}?token=${signer.sign(PURPOSE, [tenantId, fileId, expiresAt])}`;
+      return `${publicUrl()}/files/${fileId}?token=${PREFIX}${signer.sign(PURPOSE, [tenantId, fileId, expiresAt])}`;
     },
     verify(fileId, token) {
-      const [tenantId, signedId, expiresAt = 0] = signer.verify<Claim>(PURPOSE, token) ?? [];
+      const [tenantId, signedId, expiresAt = 0] = signer.verify<Claim>(PURPOSE, token.slice(PREFIX.length)) ?? [];
       return signedId === fileId && clock.now().getTime() < expiresAt ? tenantId : undefined;
     },
   };
+}
+
+/** A service may repeat the link that it was sent, and its reply goes into the trace. */
+export function hideLinks(reply: string): string {
+  return reply.replace(TOKENS, '[secret]');
 }

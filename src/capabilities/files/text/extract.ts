@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { extname } from 'node:path';
 import { StepError } from '../../../base/errors.js';
 import { isTextType } from '../media-type.js';
@@ -43,12 +44,8 @@ async function readByType(document: Document): Promise<string> {
 }
 
 function decode(bytes: Uint8Array): string {
-  const notText = () =>
-    unreadable('is not text in UTF-8', 'Save it with the encoding UTF-8. In Excel, choose "CSV UTF-8".');
-  if (bytes.includes(0)) throw notText();
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
-  } catch {
-    throw notText();
-  }
+  const hint = 'Save it as text with the encoding UTF-8. In Excel, choose "CSV UTF-8".';
+  if (!isUtf8(bytes)) throw unreadable('is not text in UTF-8', hint);
+  if (bytes.includes(0)) throw unreadable('holds NUL characters, as binary data and UTF-16 do', hint);
+  return new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
 }

@@ -13,14 +13,19 @@ const row: FormatCallback = ({ children }, walk, builder) => {
   builder.closeBlock(line);
 };
 
+const words: FormatCallback = ({ children }, walk, builder) => {
+  walk(children, builder);
+  builder.addInline(' ');
+};
+
 const convert = compile({
   wordwrap: false,
   limits: { maxInputLength: Infinity },
-  formatters: { row },
+  formatters: { row, words },
   selectors: [
     { selector: 'a', options: { ignoreHref: true } },
     { selector: 'tr', format: 'row' },
-    ...['td > p', 'th > p'].map((selector) => ({ selector, format: 'inlineSurround', options: { suffix: ' ' } })),
+    ...['td > p', 'th > p'].map((selector) => ({ selector, format: 'words' })),
     ...['caption', 'dd', 'dt', 'figcaption', 'title'].map((selector) => ({ selector, format: 'block', options: line })),
     ...['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({ selector, options: { uppercase: false } })),
     ...['img', 'svg', 'template'].map((selector) => ({ selector, format: 'skip' })),

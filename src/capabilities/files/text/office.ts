@@ -1,5 +1,6 @@
 import { unzipSync, zipSync } from 'fflate';
 import { StepError } from '../../../base/errors.js';
+import { mapValues } from '../../../base/json.js';
 import { type Document, damaged } from './document.js';
 
 /** Parsed XML takes several times its size. */
@@ -13,6 +14,7 @@ export async function parseOffice<T>(
   { bytes, limits }: Document,
   format: string,
   parse: (archive: Buffer) => Promise<T>,
+  amend = (part: Uint8Array) => part,
 ): Promise<T> {
   const limit = Math.floor(limits.documentMemoryBytes / MEMORY_PER_BYTE);
   let total = 0;
@@ -27,7 +29,7 @@ export async function parseOffice<T>(
         });
       },
     });
-    return await parse(Buffer.from(zipSync(parts, { level: 0 }).buffer));
+    return await parse(Buffer.from(zipSync(mapValues(parts, amend), { level: 0 }).buffer));
   } catch (error) {
     throw error instanceof StepError ? error : damaged(format);
   }

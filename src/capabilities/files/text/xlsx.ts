@@ -7,13 +7,19 @@ const numbers = new Intl.NumberFormat('en', { maximumSignificantDigits: 15, useG
 
 /** Each sheet is a heading, then its rows as CSV. */
 export async function readXlsx(document: Document): Promise<string> {
-  const sheets = await parseOffice(document, 'XLSX', (archive) => readWorkbook(archive));
+  const sheets = await parseOffice(document, 'XLSX', (archive) => readWorkbook(archive), errorsAsText);
   return sheets
     .map(({ sheet, data }) => {
       const rows = data.filter((row) => row.some((cell) => cell !== null));
       return [`# ${sheet}`, ...rows.map((row) => row.map(printCell).join(','))].join('\n');
     })
     .join('\n\n');
+}
+
+/** The library reads a cell such as #DIV/0! as empty, which would hide that a value is missing. */
+function errorsAsText(part: Uint8Array): Uint8Array {
+  const xml = Buffer.from(part).toString('latin1');
+  return Buffer.from(xml.replace(/(<(?:\w+:)?c\s[^<>]*?)\bt="e"/g, '$1t="str"'), 'latin1');
 }
 
 function printCell(cell: unknown): string {

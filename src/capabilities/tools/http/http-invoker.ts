@@ -27,7 +27,7 @@ export function httpInvoker(
 }
 
 /** Servers often mislabel an object or a list, but plain text such as `1.10` has to stay as it is. */
-function readResult(body: string, contentType: string): Json {
+export function readResult(body: string, contentType: string): Json {
   if (body === '') return null;
   if (!/json/i.test(contentType) && !/^\s*[{[]/.test(body)) return body;
   try {

@@ -1,0 +1,135 @@
+import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { defaultLimits } from '../../../src/base/limits.js';
+import { mediaTypeOf } from '../../../src/capabilities/files/media-type.js';
+import { createTextReader } from '../../../src/capabilities/files/text/reader.js';
+import { chinesePdfOf, compoundFileOf, docxOf, expandingPdfOf, pdfOf, xlsxOf } from './documents.js';
+
+const shared = createTextReader(defaultLimits);
+afterAll(() => shared.close());
+
+async function read(name, content, { reader = shared, signal = new AbortController().signal } = {}) {
+  const bytes = Buffer.from(await content);
+  return reader.read(async () => ({ name, bytes, mediaType: await mediaTypeOf(name, bytes, '') }), signal);
+}
+
+function limitedTo(limits) {
+  const reader = createTextReader({ ...defaultLimits, ...limits });
+  onTestFinished(() => reader.close());
+  return { reader };
+}
+
+const date = (iso: string, format: string) => ({ value: new Date(iso), type: Date, format });
+const cutShort = async (document) => (await document).subarray(0, 300);
+
+test('a PDF gives the text of its pages, whatever it is called', async () => {
+  expect(await read('notes.txt', pdfOf(['First page', '', 'Last page']))).toBe('First page\n\nLast page');
+});
+
+test('a Chinese PDF is read by the standard character maps', async () => {
+  expect(await read('简历.pdf', chinesePdfOf('五年后端开发经验'))).toBe('五年后端开发经验');
+});
+
+test('a DOCX keeps its paragraphs and the rows of its tables', async () => {
+  const table = [
+    ['Skill', 'Years'],
+    ['SQL', '5'],
+  ];
+
+  expect(await read('cv.docx', docxOf(['简历', 'R&D <lead>'], table))).toBe(
+    '简历\n\nR&D <lead>\n\nSkill | Years\nSQL | 5',
+  );
+});
+
+test('an XLSX gives every sheet, with dates as dates and numbers as typed', async () => {
+  const workbook = xlsxOf({
+    Orders: [
+      ['Due', 'At', 'Opens', '日期'],
+      [
+        date('2025-03-01T00:00Z', 'dd/mm/yyyy'),
+        date('2025-03-01T14:30Z', 'yyyy-mm-dd hh:mm'),
+        date('1899-12-30T09:15Z', 'hh:mm'),
+        date('2025-12-31T00:00Z', 'yyyy"年"m"月"d"日"'),
+      ],
+    ],
+    金额: [[0.1 + 0.2, null, 'a, "b"', true, '007', 0.0000001]],
+  });
+
+  expect((await read('book.xlsx', workbook)).split('\n')).toEqual([
+    '# Orders',
+    'Due,At,Opens,日期',
+    '2025-03-01,2025-03-01 14:30:00,09:15:00,2025-12-31',
+    '',
+    '# 金额',
+    '0.3,,"a, ""b""",true,007,0.0000001',
+  ]);
+});
+
+test('an error in a cell is shown, not left empty', async () => {
+  const parts = unzipSync(await xlsxOf({ Sheet: [[1, 2]] }));
+  const name = 'xl/worksheets/sheet1.xml';
+  const sheet = strFromU8(parts[name]).replace(/<c r="B1".*?<\/c>/, '<c r="B1" t="e"><v>#DIV/0!</v></c>');
+
+  expect(await read('book.xlsx', zipSync({ ...parts, [name]: strToU8(sheet) }))).toBe('# Sheet\n1,#DIV/0!');
+});
+
+test('HTML gives what a reader sees', async () => {
+  const html = `<html><head><style>p {}</style></head><body><h1>Prices</h1><script>run()</script>
+    <p>Tea &amp; <a href="/cake">cake</a></p><table><tr><th>Item<th>Price<tr><td>Tea<td>3</table></body></html>`;
+
+  expect(await read('menu.html', html)).toBe('Prices\n\nTea & cake\n\nItem | Price\nTea | 3');
+});
+
+test.for([
+  ['people.csv', '\uFEFFBMI;名字\r\n21,5;"李; 明"\r\n', 'BMI;名字\n21,5;"李; 明"\n'],
+  ['weights.CSV', 'BMI,weight\n21,70', 'BMI,weight\n21,70'],
+  ['README.md', '# Title\n\n*Text*', '# Title\n\n*Text*'],
+  ['empty.txt', '', ''],
+])('%s is read as it is', async ([name, content, text]) => {
+  expect(await read(name, content)).toBe(text);
+});
+
+test.for([
+  ['scan.pdf', () => pdfOf(['']), /no text.*scans/],
+  ['locked.pdf', () => pdfOf(['Secret'], { userPassword: 'open' }), /encrypted/],
+  ['locked.xlsx', () => compoundFileOf('EncryptionInfo', 'EncryptedPackage'), /encrypted/],
+  ['old.doc', () => compoundFileOf('WordDocument'), /old Office format/],
+  ['old.xls', () => compoundFileOf('Workbook'), /old Office format/],
+  ['cut.pdf', () => cutShort(pdfOf(['Text'])), /damaged/],
+  ['cut.docx', () => cutShort(docxOf(['Text'])), /damaged/],
+  ['cut.xlsx', () => cutShort(xlsxOf({ Sheet: [[1]] })), /damaged/],
+  ['empty.pdf', () => '', /empty/],
+  ['picture.gif', () => 'GIF89a\x01\0\x01\0', /cannot be read as text \(image\/gif\)/],
+  ['gbk.csv', () => Buffer.from('c3fbd7d62cbdf0b6ee', 'hex'), /not text in UTF-8/],
+  ['utf-16.txt', () => Buffer.from('\uFEFFText', 'utf16le'), /not text in UTF-8/],
+  ['unmarked-utf-16.txt', () => Buffer.from('Text', 'utf16le'), /holds NUL/],
+])('%s is refused with the reason', async ([name, make, reason]) => {
+  await expect(read(name, make())).rejects.toMatchObject({
+    code: 'FILE_UNREADABLE',
+    message: expect.stringMatching(reason),
+  });
+});
+
+test('a document that expands is stopped, and the next one is read', async () => {
+  const options = limitedTo({ documentMemoryBytes: 96 * 2 ** 20, valueBytes: 100 });
+
+  await expect(read('a.docx', docxOf(['a'.repeat(25 * 2 ** 20)]), options)).rejects.toThrow(/unpacks to more than/);
+  await expect(read('a.pdf', expandingPdfOf(300), options)).rejects.toThrow(/limit of \d+ bytes of memory/);
+  await expect(read('a.txt', 'a'.repeat(101), options)).rejects.toThrow(/text is larger than the limit of 100/);
+  expect(await read('a.txt', 'fine', options)).toBe('fine');
+});
+
+test('reading stops at its time limit', async () => {
+  await expect(read('a.pdf', pdfOf(['Text']), limitedTo({ documentMs: 1 }))).rejects.toThrow(/limit of 1 ms/);
+});
+
+test('reading stops when it is aborted', async () => {
+  const controller = new AbortController();
+  const reason = new Error('Cancelled');
+  const load = async () => {
+    setImmediate(() => controller.abort(reason));
+    return { name: 'a.txt', mediaType: 'text/plain', bytes: Buffer.from('Text') };
+  };
+
+  await expect(limitedTo({}).reader.read(load, controller.signal)).rejects.toBe(reason);
+});
