@@ -12,6 +12,7 @@ import type { Services } from './features/context.js';
 import { createLanguage } from './nodes/language.js';
 import type { Extension } from './nodes/plugins/kit.js';
 import { openQueue } from './queue/queue.js';
+import { type Chore, startUpkeep } from './queue/upkeep.js';
 
 export interface WeftOptions extends Extension {
   database: Parameters<typeof openDatabase>[0];
@@ -32,10 +33,12 @@ export interface WeftOptions extends Extension {
 
 export interface Weft {
   services: Services;
+  /** The periodic work that workers take turns at. */
+  chores: Chore[];
   /** Serves the API, and gives its base URL. */
   listen(address: { host: string; port: number }): Promise<string>;
-  /** Starts executing runs and indexing documents in this process. */
-  work(): void;
+  /** Starts executing runs and indexing documents in this process, and taking turns at the chores. */
+  work(options?: { upkeep?: boolean }): void;
   /** Stops serving, hands its runs back to the queue and closes the database. */
   close(): Promise<void>;
 }
@@ -74,9 +77,11 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
     clock,
     log,
     portsFor: (id, caller) => capabilities.portsFor(id, caller),
+    findCallee: (tx, id, name) => capabilities.findAgent(tx, id, name),
   });
   const indexer = createIndexer({ db, queue, limits, log, portsFor: (id) => capabilities.portsFor(id) });
   const services = { db, engine, capabilities, indexer, language, limits, clock, log, operatorKey };
+  const chores: Chore[] = [];
 
   let server: FastifyInstance | undefined;
   let workers: { stop(): Promise<void> }[] | undefined;
@@ -92,14 +97,15 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
 
   return {
     services,
+    chores,
     async listen(address) {
       server ??= await createServer(services);
       const url = await server.listen(address);
       publicUrl ??= url;
       return url;
     },
-    work() {
-      workers ??= [engine.work(), indexer.work()];
+    work({ upkeep = true } = {}) {
+      workers ??= [engine.work(), indexer.work(), startUpkeep(db, upkeep ? chores : [], log)];
     },
     close: () => (closing ??= close()),
   };

@@ -10,7 +10,7 @@ export async function hashContent(bytes: Uint8Array): Promise<string> {
 }
 
 /** Contents that the tenant has already are not sent again, only locked, so that no sweep takes them meanwhile. */
-export async function storeFile(tx: Transaction, file: File, bytes: Uint8Array): Promise<void> {
+export async function storeFile(tx: Transaction, file: Omit<File, 'inUse'>, bytes: Uint8Array): Promise<void> {
   const { tenantId, hash } = file;
   const known = await tx.$queryRaw<unknown[]>`SELECT 1 FROM file_contents WHERE hash = ${hash} FOR KEY SHARE`;
   if (known.length === 0) {

@@ -29,7 +29,7 @@ export async function startServer(initial: ServerOptions = {}) {
     server.services = weft.services;
     watchListeners(weft.services.db, listening);
     server.url = await weft.listen({ host: '127.0.0.1', port: 0 });
-    if (worker) weft.work();
+    if (worker) server.work();
   }
 
   function record(line: string) {
@@ -44,7 +44,10 @@ export async function startServer(initial: ServerOptions = {}) {
     services: undefined,
     /** Every line logged. Set WEFT_TEST_LOG to see them too. */
     logs: [],
-    work: () => weft.work(),
+    work: () => weft.work({ upkeep: false }),
+    /** Does one turn of periodic work. Here none happens by itself. */
+    runChore: (name: string, signal = new AbortController().signal) =>
+      weft.chores.find((chore) => chore.name === name).run(signal),
     /** Looks at the tables of every tenant, for what the API does not show. */
     inspect: (work) => withSystem(weft.services.db, work),
     /** Moves the clock for every tenant of this server. */

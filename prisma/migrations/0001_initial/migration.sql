@@ -17,6 +17,8 @@ CREATE TABLE "tenants" (
     "name" TEXT NOT NULL,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "code_nodes_enabled" BOOLEAN NOT NULL DEFAULT false,
+    "full_trace_days" INTEGER NOT NULL DEFAULT 7,
+    "summary_trace_days" INTEGER NOT NULL DEFAULT 90,
 
     CONSTRAINT "tenants_pkey" PRIMARY KEY ("id")
 );
@@ -208,10 +210,12 @@ CREATE TABLE "runs" (
     "started_by" TEXT NOT NULL,
     "idempotency_key" TEXT,
     "request_hash" TEXT,
-    "input" BYTEA NOT NULL,
+    "input" BYTEA,
     "mocks" BYTEA,
     "outcome" BYTEA,
     "error_code" TEXT,
+    "error_node_id" TEXT,
+    "retention" TEXT NOT NULL DEFAULT 'FULL',
     "epoch" INTEGER NOT NULL DEFAULT 0,
     "last_event" INTEGER NOT NULL DEFAULT 0,
     "running_ms" DOUBLE PRECISION NOT NULL DEFAULT 0,
@@ -326,6 +330,7 @@ CREATE TABLE "files" (
     "size" INTEGER NOT NULL,
     "hash" TEXT NOT NULL,
     "uploaded_by" TEXT,
+    "in_use" BOOLEAN NOT NULL DEFAULT false,
     "created_at" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "files_pkey" PRIMARY KEY ("id")
@@ -375,6 +380,15 @@ CREATE TABLE "checkpoint_writes" (
     "value" BYTEA,
 
     CONSTRAINT "checkpoint_writes_pkey" PRIMARY KEY ("tenant_id","thread_id","namespace","checkpoint_id","task_id","position")
+);
+
+-- CreateTable
+CREATE TABLE "chores" (
+    "name" TEXT NOT NULL,
+    "turn" TEXT NOT NULL,
+    "due_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "chores_pkey" PRIMARY KEY ("name")
 );
 
 -- CreateIndex
@@ -436,6 +450,9 @@ CREATE INDEX "runs_workspace_id_id_idx" ON "runs"("workspace_id", "id");
 
 -- CreateIndex
 CREATE INDEX "runs_parent_id_parent_step_idx" ON "runs"("parent_id", "parent_step");
+
+-- CreateIndex
+CREATE INDEX "runs_program_id_idx" ON "runs"("program_id");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "runs_workflow_id_started_by_idempotency_key_key" ON "runs"("workflow_id", "started_by", "idempotency_key");
@@ -602,3 +619,9 @@ CALL confine_to_knowledge_base('vacancies');
 
 -- A full row takes half a page. Compressing it or moving it out of line would slow every search and every append.
 ALTER TABLE "postings" ALTER "entries" SET STORAGE PLAIN, SET (fillfactor = 80);
+
+-- How retention finds what is due.
+CREATE INDEX "runs_retention" ON "runs" ("tenant_id", "retention", "finished_at", "id")
+  WHERE "root_id" IS NULL AND "finished_at" IS NOT NULL;
+CREATE INDEX "runs_of_family" ON "runs" ("root_id", "id") WHERE "root_id" IS NOT NULL;
+CREATE INDEX "files_not_in_use" ON "files" ("tenant_id", "created_at", "id") WHERE NOT "in_use";
