@@ -19,6 +19,10 @@ CREATE TABLE "tenants" (
     "code_nodes_enabled" BOOLEAN NOT NULL DEFAULT false,
     "full_trace_days" INTEGER NOT NULL DEFAULT 7,
     "summary_trace_days" INTEGER NOT NULL DEFAULT 90,
+    "concurrent_runs" INTEGER,
+    "model_calls_per_minute" INTEGER,
+    "monthly_tokens" DOUBLE PRECISION,
+    "monthly_cost_usd" DOUBLE PRECISION,
 
     CONSTRAINT "tenants_pkey" PRIMARY KEY ("id")
 );
@@ -29,8 +33,45 @@ CREATE TABLE "workspaces" (
     "tenant_id" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "monthly_tokens" DOUBLE PRECISION,
+    "monthly_cost_usd" DOUBLE PRECISION,
 
     CONSTRAINT "workspaces_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "call_buckets" (
+    "tenant_id" TEXT NOT NULL,
+    "calls" DOUBLE PRECISION NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "granted" BOOLEAN NOT NULL,
+
+    CONSTRAINT "call_buckets_pkey" PRIMARY KEY ("tenant_id")
+);
+
+-- CreateTable
+CREATE TABLE "daily_usage" (
+    "tenant_id" TEXT NOT NULL,
+    "day" TEXT NOT NULL,
+    "workspace_id" TEXT NOT NULL,
+    "workflow_id" TEXT NOT NULL,
+    "model" TEXT NOT NULL,
+    "calls" DOUBLE PRECISION NOT NULL,
+    "input_tokens" DOUBLE PRECISION NOT NULL,
+    "output_tokens" DOUBLE PRECISION NOT NULL,
+    "cost_usd" DOUBLE PRECISION NOT NULL,
+    "unpriced_calls" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "daily_usage_pkey" PRIMARY KEY ("tenant_id","day","workspace_id","workflow_id","model")
+);
+
+-- CreateTable
+CREATE TABLE "queued_tallies" (
+    "id" UUID NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "runs" INTEGER NOT NULL,
+
+    CONSTRAINT "queued_tallies_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -398,6 +439,9 @@ CREATE UNIQUE INDEX "tenants_slug_key" ON "tenants"("slug");
 CREATE UNIQUE INDEX "workspaces_tenant_id_name_key" ON "workspaces"("tenant_id", "name");
 
 -- CreateIndex
+CREATE INDEX "queued_tallies_tenant_id_idx" ON "queued_tallies"("tenant_id");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "api_keys_secret_hash_key" ON "api_keys"("secret_hash");
 
 -- CreateIndex
@@ -572,6 +616,9 @@ END $$;
 
 CALL confine_to_tenant('tenants', 'id');
 CALL confine_to_tenant('workspaces');
+CALL confine_to_tenant('call_buckets');
+CALL confine_to_tenant('daily_usage');
+CALL confine_to_tenant('queued_tallies');
 CALL confine_to_tenant('api_keys');
 CALL confine_to_tenant('audit_entries');
 CALL confine_to_tenant('capabilities');
@@ -625,3 +672,29 @@ CREATE INDEX "runs_retention" ON "runs" ("tenant_id", "retention", "finished_at"
   WHERE "root_id" IS NULL AND "finished_at" IS NOT NULL;
 CREATE INDEX "runs_of_family" ON "runs" ("root_id", "id") WHERE "root_id" IS NOT NULL;
 CREATE INDEX "files_not_in_use" ON "files" ("tenant_id", "created_at", "id") WHERE NOT "in_use";
+
+-- Takes a row that no other transaction holds, or adds one, so counting never waits and cannot deadlock.
+CREATE FUNCTION tally_queued(tenant text, change bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+  UPDATE queued_tallies SET runs = runs + change
+  WHERE id = (SELECT id FROM queued_tallies WHERE tenant_id = tenant LIMIT 1 FOR UPDATE SKIP LOCKED);
+  IF NOT FOUND THEN
+    INSERT INTO queued_tallies (id, tenant_id, runs) VALUES (gen_random_uuid(), tenant, change);
+  END IF;
+END $$;
+
+CREATE FUNCTION tally_runs() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  IF TG_OP = 'UPDATE' THEN
+    PERFORM tally_queued(NEW.tenant_id, CASE WHEN NEW.status = 'QUEUED' THEN 1 ELSE -1 END);
+  ELSE
+    PERFORM tally_queued(tenant_id, CASE WHEN TG_OP = 'INSERT' THEN count(*) ELSE -count(*) END)
+    FROM changed WHERE status = 'QUEUED' GROUP BY tenant_id;
+  END IF;
+  RETURN NULL;
+END $$;
+
+CREATE TRIGGER tally_inserted AFTER INSERT ON "runs" REFERENCING NEW TABLE AS changed EXECUTE FUNCTION tally_runs();
+CREATE TRIGGER tally_deleted AFTER DELETE ON "runs" REFERENCING OLD TABLE AS changed EXECUTE FUNCTION tally_runs();
+CREATE TRIGGER tally_updated AFTER UPDATE OF "status" ON "runs" FOR EACH ROW
+  WHEN ((OLD.status = 'QUEUED') <> (NEW.status = 'QUEUED')) EXECUTE FUNCTION tally_runs();
