@@ -258,6 +258,8 @@ CREATE TABLE "runs" (
     "error_node_id" TEXT,
     "retention" TEXT NOT NULL DEFAULT 'FULL',
     "epoch" INTEGER NOT NULL DEFAULT 0,
+    "held_by" TEXT,
+    "setbacks" INTEGER NOT NULL DEFAULT 0,
     "last_event" INTEGER NOT NULL DEFAULT 0,
     "running_ms" DOUBLE PRECISION NOT NULL DEFAULT 0,
     "wake_at" TIMESTAMPTZ(3),
@@ -698,3 +700,6 @@ CREATE TRIGGER tally_inserted AFTER INSERT ON "runs" REFERENCING NEW TABLE AS ch
 CREATE TRIGGER tally_deleted AFTER DELETE ON "runs" REFERENCING OLD TABLE AS changed EXECUTE FUNCTION tally_runs();
 CREATE TRIGGER tally_updated AFTER UPDATE OF "status" ON "runs" FOR EACH ROW
   WHEN ((OLD.status = 'QUEUED') <> (NEW.status = 'QUEUED')) EXECUTE FUNCTION tally_runs();
+
+ALTER TABLE "chores" ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY no_tenant ON "chores" USING (coalesce(current_setting('app.tenant', true), '') = '');
