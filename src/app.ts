@@ -1,6 +1,7 @@
-import type { FastifyInstance } from 'fastify';
+import { type FastifyInstance, fastify } from 'fastify';
 import { createServer } from './api/server.js';
 import { type Clock, systemClock } from './base/clock.js';
+import type { OnFaultPoint } from './base/fault-points.js';
 import { type Limits, defaultLimits } from './base/limits.js';
 import { type Logger, createLogger } from './base/log.js';
 import { createCapabilities } from './capabilities/capabilities.js';
@@ -8,10 +9,16 @@ import { createIndexer } from './capabilities/knowledge/indexer.js';
 import { provideTools } from './capabilities/tools/code-tools.js';
 import { openDatabase } from './db/open.js';
 import { createEngine } from './engine/engine.js';
+import { retentionChore } from './engine/retention/retention.js';
 import type { Services } from './features/context.js';
+import { createMetrics } from './monitoring/metrics.js';
+import { observeModels } from './monitoring/observe-models.js';
+import { observeRuns } from './monitoring/observe-runs.js';
+import { createProbes } from './monitoring/probes.js';
 import { createLanguage } from './nodes/language.js';
 import type { Extension } from './nodes/plugins/kit.js';
 import { openQueue } from './queue/queue.js';
+import { openQuotas } from './quotas/quotas.js';
 import { type Chore, startUpkeep } from './queue/upkeep.js';
 
 export interface WeftOptions extends Extension {
@@ -26,7 +33,11 @@ export interface WeftOptions extends Extension {
   publicUrl?: string;
   limits?: Partial<Limits>;
   log?: Logger;
+  /** Where spans are posted as OTLP, such as `http://localhost:4318/v1/traces`. Without it, none is made. */
+  spansUrl?: string;
   clock?: Clock;
+  /** For tests of recovery. No setting of the CLI reaches it. */
+  onFaultPoint?: OnFaultPoint;
   /** Told of each SQL statement. */
   onQuery?: Parameters<typeof openDatabase>[1]['onQuery'];
 }
@@ -37,6 +48,8 @@ export interface Weft {
   chores: Chore[];
   /** Serves the API, and gives its base URL. */
   listen(address: { host: string; port: number }): Promise<string>;
+  /** Serves only `/healthz`, `/readyz` and `/metrics`, to the very end of a stop, and gives their base URL. */
+  listenForProbes(address: { host: string; port: number }): Promise<string>;
   /** Starts executing runs and indexing documents in this process, and taking turns at the chores. */
   work(options?: { upkeep?: boolean }): void;
   /** Stops serving, hands its runs back to the queue and closes the database. */
@@ -50,8 +63,12 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
   const limits = { ...defaultLimits, ...options.limits };
   const language = createLanguage({ limits, nodeTypes, reducers });
   const provided = provideTools(options.tools ?? [], limits);
+  const metrics = createMetrics();
+  const { spansUrl } = options;
+  const spans = spansUrl ? (await import('./monitoring/spans.js')).startSpans(spansUrl, log) : undefined;
 
   const db = await openDatabase(options.database, { log, onQuery });
+  const quotas = await openQuotas({ db, clock, log });
   let { publicUrl } = options;
   let capabilities, queue;
   try {
@@ -60,12 +77,14 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
       secretKey,
       egressAllow,
       provided,
+      quotas,
       limits,
       log,
       clock,
       publicUrl: () => publicUrl,
+      observeModels: (models) => observeModels(metrics, models),
     });
-    queue = await openQueue(db, { log });
+    queue = await openQueue(db, { runQuotaOf: quotas.concurrentRunsOf, log });
   } catch (error) {
     await db.close();
     throw error;
@@ -76,22 +95,29 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
     language,
     clock,
     log,
+    observer: observeRuns(log, metrics, spans),
     portsFor: (id, caller) => capabilities.portsFor(id, caller),
+    onFaultPoint: options.onFaultPoint,
     findCallee: (tx, id, name) => capabilities.findAgent(tx, id, name),
   });
   const indexer = createIndexer({ db, queue, limits, log, portsFor: (id) => capabilities.portsFor(id) });
-  const services = { db, engine, capabilities, indexer, language, limits, clock, log, operatorKey };
-  const chores: Chore[] = [];
+  const services = { db, engine, capabilities, indexer, quotas, language, limits, clock, log, operatorKey };
+  const chores: Chore[] = [engine.sweep, retentionChore({ db, clock, log })];
 
   let server: FastifyInstance | undefined;
   let workers: { stop(): Promise<void> }[] | undefined;
+  let probeServer: FastifyInstance | undefined;
   let closing: Promise<void> | undefined;
+  const addProbes = createProbes({ db, log, metrics, isStopping: () => closing !== undefined });
 
   const close = async () => {
     await server?.close();
     await Promise.all(workers?.map((worker) => worker.stop()) ?? []);
     await queue.close();
     await capabilities.close();
+    await quotas.close();
+    await spans?.close();
+    await probeServer?.close();
     await db.close();
   };
 
@@ -99,10 +125,14 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
     services,
     chores,
     async listen(address) {
-      server ??= await createServer(services);
+      if (!server) addProbes((server = await createServer(services)));
       const url = await server.listen(address);
       publicUrl ??= url;
       return url;
+    },
+    listenForProbes(address) {
+      if (!probeServer) addProbes((probeServer = fastify({ forceCloseConnections: true })));
+      return probeServer.listen(address);
     },
     work({ upkeep = true } = {}) {
       workers ??= [engine.work(), indexer.work(), startUpkeep(db, upkeep ? chores : [], log)];

@@ -4,7 +4,16 @@ import type { Prisma } from '../db/database.js';
 
 type Models = Prisma.TypeMap['model'];
 /** Only the tables that a rule names: TypeScript stops telling the members of a union apart past 25. */
-export type SubjectType = 'ApiKey' | 'Capability' | 'File' | 'Run' | 'Tenant' | 'Wait' | 'Workflow' | 'Workspace';
+export type SubjectType =
+  | 'ApiKey'
+  | 'Capability'
+  | 'DailyUsage'
+  | 'File'
+  | 'Run'
+  | 'Tenant'
+  | 'Wait'
+  | 'Workflow'
+  | 'Workspace';
 export type Row<Type extends SubjectType> = Partial<Models[Type]['payload']['scalars']>;
 
 /** To `see` a thing is to know that it exists and what it is called. To `read` it is to see inside. */
@@ -19,6 +28,7 @@ export type Action =
   | 'decide'
   | 'revoke'
   | 'try'
+  | 'limit'
   | 'delete';
 
 export type WeftAbility = Ability<
@@ -35,7 +45,12 @@ interface Granted {
 
 /** What each permission allows, as CASL rules. Roles are lists of these names. */
 export const permissionRules = {
-  'tenants.manage': ({ can }) => can(['read', 'create'], 'Tenant'),
+  'tenants.manage': ({ can }) => {
+    can(['read', 'create', 'limit'], 'Tenant');
+    can('see', 'DailyUsage');
+  },
+  'usage.read': ({ can, scope }) => can(['see', 'read'], 'DailyUsage', scope),
+  'settings.manage': ({ can, scope }) => can('edit', 'Tenant', { id: scope.tenantId }),
   'workspaces.create': ({ can }) => can('create', 'Workspace'),
   'keys.manage': ({ can, scope }) => can(['create', 'revoke'], 'ApiKey', scope),
   'capabilities.read': ({ can, scope }) =>
@@ -68,4 +83,8 @@ export const permissionRules = {
 export type Permission = keyof typeof permissionRules;
 
 /** These reach every workspace, so a grant for one workspace leaves them out. */
-export const tenantWidePermissions: readonly Permission[] = ['workspaces.create', 'capabilities.register'];
+export const tenantWidePermissions: readonly Permission[] = [
+  'settings.manage',
+  'workspaces.create',
+  'capabilities.register',
+];

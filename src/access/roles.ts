@@ -15,7 +15,7 @@ const configurator: Permission[] = [
   'runs.cancel',
 ];
 const developer: Permission[] = [...configurator, 'capabilities.register'];
-const admin: Permission[] = [...developer, 'workspaces.create', 'keys.manage'];
+const admin: Permission[] = [...developer, 'settings.manage', 'workspaces.create', 'keys.manage', 'usage.read'];
 
 const builtInRoles = { admin, developer, configurator, viewer, runner, approver };
 

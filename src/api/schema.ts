@@ -1,10 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { makeExecutableSchema } from '@graphql-tools/schema';
 import type { GraphQLSchema } from 'graphql';
+import { agents } from './resolvers/agents.js';
 import { approvals } from './resolvers/approvals.js';
+import { connections } from './resolvers/connections.js';
 import { knowledge } from './resolvers/knowledge.js';
 import { mcpServers } from './resolvers/mcp-servers.js';
 import { models } from './resolvers/models.js';
+import { quotas } from './resolvers/quotas.js';
 import { runs } from './resolvers/runs.js';
 import { steps } from './resolvers/steps.js';
 import { tenancy } from './resolvers/tenancy.js';
@@ -15,6 +18,6 @@ import { scalars } from './scalars.js';
 export function createSchema(): GraphQLSchema {
   return makeExecutableSchema({
     typeDefs: readFileSync(new URL('../../schema.graphql', import.meta.url), 'utf8'),
-    resolvers: [scalars, tenancy, models, knowledge, tools, mcpServers, workflows, runs, steps, approvals],
+    resolvers: [scalars, agents, tenancy, quotas, models, knowledge, tools, mcpServers, connections, workflows, runs, steps, approvals],
   });
 }

@@ -22,6 +22,10 @@ export const defaultLimits = {
   codeLength: 100_000,
   /** The steps of `code` nodes that one process runs at once. */
   codeThreads: 4,
+  /** The most that a connection's `maxRows` may be. */
+  sqlRows: 100_000,
+  /** The statements that one tenant runs at once on one connection, in one process. */
+  sqlSessions: 10,
   jsonDepth: 100,
   irBytes: 2 * MEGABYTE,
   irNodes: 1000,
@@ -31,6 +35,8 @@ export const defaultLimits = {
   templateLength: 200_000,
   runSteps: 100_000,
   loopItems: 25_000,
+  /** Of one tenant. */
+  queuedRuns: 100_000,
   /** From one OpenAPI document, or one MCP server. */
   importedTools: 500,
   pageSize: 500,

@@ -2,8 +2,15 @@ import type { Clock } from '../base/clock.js';
 import { StepError } from '../base/errors.js';
 import type { Limits } from '../base/limits.js';
 import type { Logger } from '../base/log.js';
-import type { Capability, Database, Run, Transaction } from '../db/database.js';
+import type { Capability, Database, Run, TenantAccess, Transaction } from '../db/database.js';
 import type { CallOptions, Ports } from '../nodes/ports.js';
+import type { Quotas } from '../quotas/quotas.js';
+import { agentKind } from './agents/agent-kind.js';
+import type { Agent } from './agents/agent.js';
+import { type Callbacks, createCallbacks } from './agents/callbacks.js';
+import { agentFinder, agentsPort } from './agents/port.js';
+import { connectionKind } from './connections/connection.js';
+import { createConnectionsPorts } from './connections/port.js';
 import { type FileLinks, createFileLinks } from './files/links.js';
 import { createFilesPort } from './files/port.js';
 import { createTextReader } from './files/text/reader.js';
@@ -31,13 +38,15 @@ import { toolKind } from './tools/tool-kind.js';
  * the outbound guard, and whatever comes back is scrubbed. Nothing here authorises: the features do.
  */
 export interface Capabilities {
-  /** For one hold of a run: the ports read each capability once and keep it. */
+  /** For one stay of a run with a worker: the ports read each capability once and keep it. */
   portsFor(tenantId: string, caller?: Caller): Ports;
   registry: Registry;
   /** The global capabilities that come with the code, as the rows that they would have. */
   provided: readonly Capability[];
   signer: Signer;
   fileLinks: FileLinks;
+  callbacks: Callbacks;
+  findAgent(tx: Transaction, tenantId: string, name: string): Promise<Agent>;
   /** Where outside services reach Weft, with no slash at the end. Fails the step if this process does not know. */
   publicUrl(): string;
   loadCatalogue(tx: Transaction, references: readonly Reference[]): Promise<Catalogue>;
@@ -55,6 +64,8 @@ export interface Capabilities {
 interface Caller {
   /** The run that calls, if one does. */
   run?: Run;
+  /** Does the ports' database work, which is all safe to repeat. A run's does it again if it fails. */
+  persist?<T>(this: void, work: () => Promise<T>): Promise<T>;
   /** Who is trying a capability, if someone is. */
   actorId?: string;
   /** Stands for its name, whatever else has that name. */
@@ -68,11 +79,14 @@ interface CapabilitiesOptions {
   egressAllow: readonly string[];
   provided: readonly Provided[];
   limits: Limits;
+  quotas: Quotas;
   clock: Clock;
   log: Logger;
+  /** Wraps each port of models, to count its calls. */
+  observeModels(this: void, models: Ports['models']): Ports['models'];
 }
 
-const kinds: Kind[] = [modelKind, knowledgeBaseKind, toolKind, mcpServerKind];
+const kinds: Kind[] = [agentKind, modelKind, knowledgeBaseKind, toolKind, connectionKind, mcpServerKind];
 
 export function createCapabilities(options: CapabilitiesOptions): Capabilities {
   const { db, secretKey, egressAllow, limits, clock, log } = options;
@@ -81,8 +95,9 @@ export function createCapabilities(options: CapabilitiesOptions): Capabilities {
   const finderFor = createFinders(db, sealer, options.provided);
   const provided = options.provided.map(({ row }) => row);
   const signer = createSigner(secretKey);
-  const sandboxes = createSandboxes(db, limits);
+  const sandboxes = createSandboxes(limits);
   const publicUrl = () => options.publicUrl()?.replace(/\/+$/, '') ?? refuseWithoutPublicUrl();
+  const callbacks = createCallbacks(signer, publicUrl);
   const fileServices = {
     db,
     clock,
@@ -90,18 +105,27 @@ export function createCapabilities(options: CapabilitiesOptions): Capabilities {
     links: createFileLinks(signer, clock, publicUrl),
     reader: createTextReader(limits),
   };
-  const modelsOf = (ownerId: string) => modelsPort(finderFor(ownerId), createSend(guard, ownerId, limits));
+  const connectionsPort = createConnectionsPorts(guard, limits);
 
   return {
-    portsFor(tenantId, { run, actorId, pinned } = {}) {
-      const find = finderFor(tenantId, pinned);
+    portsFor(tenantId, { run, actorId, pinned, persist = (work) => work() } = {}) {
+      const ownDb: TenantAccess = { withTenant: (id, work) => persist(() => db.withTenant(id, work)) };
+      const find = finderFor(tenantId, pinned, ownDb);
       const send = createSend(guard, tenantId, limits);
-      const files = createFilesPort(fileServices, tenantId, { run, actorId });
+      const admit = options.quotas.meterFor(tenantId, run);
+      const meter: typeof admit = (...call) => persist(() => admit(...call));
+      const modelsOf = (ownerId: string) =>
+        options.observeModels(
+          modelsPort(finderFor(ownerId, undefined, ownDb), createSend(guard, ownerId, limits), meter),
+        );
+      const files = createFilesPort({ ...fileServices, db: ownDb }, tenantId, { run, actorId });
       return {
+        connections: connectionsPort(find, tenantId),
+        agents: agentsPort(find, { tenantId, send, files, callbacks }),
         files,
-        knowledge: knowledgePort(find, { db, tenantId, limits }, modelsOf),
-        models: modelsPort(find, send),
-        sandbox: sandboxes.portFor(tenantId),
+        knowledge: knowledgePort(find, { db: ownDb, tenantId, limits }, modelsOf),
+        models: options.observeModels(modelsPort(find, send, meter)),
+        sandbox: sandboxes.portFor(tenantId, ownDb),
         tools: toolsPort(find, { tenantId, send, files, limits }),
       };
     },
@@ -109,6 +133,8 @@ export function createCapabilities(options: CapabilitiesOptions): Capabilities {
     provided,
     signer,
     fileLinks: fileServices.links,
+    callbacks,
+    findAgent: agentFinder(finderFor),
     publicUrl,
     loadCatalogue: (tx, references) => loadCatalogue(tx, kinds, provided, references),
     listMcpTools: (tenantId, server, call) =>

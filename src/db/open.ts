@@ -1,6 +1,7 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import { escapeLiteral } from 'pg';
 import type { Logger } from '../base/log.js';
+import { collectEffects } from './after-commit.js';
 import type { Backend } from './backend.js';
 import type { Database, Transaction } from './database.js';
 import { PrismaClient } from './generated/client.js';
@@ -9,8 +10,9 @@ import { Topics } from './notify.js';
 import { connectToServer } from './server.js';
 import { admitSystem } from './system.js';
 import { TENANT_ROLE, prepareTenantRole } from './tenant-role.js';
+import { Turns } from './turns.js';
 
-export type DatabaseLocation = { url: string } | { directory: string } | { memory: true };
+export type DatabaseLocation = { url: string; connections?: number } | { directory: string } | { memory: true };
 
 interface DatabaseOptions {
   log: Logger;
@@ -37,17 +39,24 @@ export async function openDatabase(location: DatabaseLocation, options: Database
   const prisma = createPrisma(backend, options);
   // Prisma's adapter reads and writes times as if the session were in UTC.
   const begin = `BEGIN; SET LOCAL TIME ZONE 'UTC'${switchesRole ? `; SET LOCAL ROLE ${TENANT_ROLE}` : ''}`;
+  const turns = new Turns(backend.pool.options.max);
   const underWay = new Set<Promise<unknown>>();
   let closing: Promise<void> | undefined;
 
   async function transact<T>(scope: string, work: (tx: Transaction) => Promise<T>): Promise<T> {
     if (closing) throw new Error('The database is closed.');
-    const result = prisma.$transaction(async (tx) => {
-      await tx.$executeRawUnsafe(`${begin}; SET LOCAL ${scope}`);
-      return work(tx);
-    }, TRANSACTION_LIMITS);
+    let effects: (() => void)[] = [];
+    const result = turns.take(scope, () =>
+      prisma.$transaction(async (tx) => {
+        await tx.$executeRawUnsafe(`${begin}; SET LOCAL ${scope}`);
+        effects = collectEffects(tx);
+        return work(tx);
+      }, TRANSACTION_LIMITS),
+    );
     underWay.add(result);
-    return result.finally(() => underWay.delete(result));
+    const value = await result.finally(() => underWay.delete(result));
+    for (const effect of effects) effect();
+    return value;
   }
 
   async function close(): Promise<void> {
@@ -68,7 +77,7 @@ export async function openDatabase(location: DatabaseLocation, options: Database
 }
 
 async function openBackend(location: DatabaseLocation, topics: Topics, log: Logger): Promise<Backend> {
-  if ('url' in location) return connectToServer(location.url, topics, log);
+  if ('url' in location) return connectToServer(location, topics, log);
   const { openEmbedded } = await import('./embedded/open-embedded.js');
   return openEmbedded('directory' in location ? location.directory : undefined, topics, log);
 }

@@ -5,6 +5,7 @@ import type { Run, Transaction } from '../db/database.js';
 import { recordFileUses, selectFiles, usedBy } from '../db/file-rows.js';
 import { type FindFiles, acceptFieldsAndFiles } from '../ir/input-files.js';
 import { inputFields } from '../ir/parse.js';
+import { requireRoomInQueue } from '../quotas/queued-runs.js';
 import { acceptMocks } from './mocks.js';
 import type { EngineServices } from './services.js';
 import { announceStatus } from './status.js';
@@ -31,6 +32,8 @@ export async function startRun(
   request: RunRequest,
 ): Promise<Run> {
   const { input, mocks, findFiles, ...owner } = request;
+  // A child is part of work that has been accepted already.
+  if (!request.parentId) await requireRoomInQueue(tx, request.tenantId, language.limits.queuedRuns);
   const program = await programs.load(tx, request.programId);
   const id = newId('run');
   const findInherited: FindFiles = (ids) => selectFiles(tx, ids, usedBy({ ...owner, id }));

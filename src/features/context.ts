@@ -9,6 +9,7 @@ import { withSystem } from '../db/system.js';
 import type { Engine } from '../engine/engine.js';
 import type { Language } from '../ir/node-spec.js';
 import type { NodeType } from '../nodes/node-type.js';
+import type { Quotas } from '../quotas/quotas.js';
 
 /** The parts of one running Weft. */
 export interface Services {
@@ -16,6 +17,7 @@ export interface Services {
   engine: Engine;
   capabilities: Capabilities;
   indexer: Indexer;
+  quotas: Quotas;
   language: Language<NodeType>;
   limits: Limits;
   clock: Clock;
@@ -35,13 +37,10 @@ export interface RequestContext extends Services {
 export function createContext(services: Services, actor: Actor, signal?: AbortSignal): RequestContext {
   return {
     ...services,
+    log: services.log.child({ tenantId: actor.tenantId, actorId: actor.id }),
     actor,
     signal,
     transaction: async (work) =>
       actor === operator ? withSystem(services.db, work) : services.db.withTenant(tenantIdOf(actor), work),
   };
-}
-
-export async function pingDatabase({ db }: Services): Promise<void> {
-  await withSystem(db, (tx) => tx.$queryRaw`SELECT 1`);
 }

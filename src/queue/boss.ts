@@ -68,6 +68,8 @@ async function admitTenants(db: Database): Promise<void> {
         CREATE POLICY tenant ON pgboss.job_common USING (group_id = current_setting('app.tenant', true));
         CREATE POLICY system ON pgboss.job_common
           USING (planned_for_system() AND current_setting('app.system', true) = 'on');
+        CREATE INDEX job_by_tenant ON pgboss.job_common (name, group_id, priority DESC, created_on, start_after)
+          WHERE state < 'active';
       END IF;
     END $$;
     GRANT USAGE ON SCHEMA pgboss TO ${grantee};

@@ -2,11 +2,12 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { PgBoss } from 'pg-boss';
 import type { Logger } from '../base/log.js';
 import type { Database, Transaction } from '../db/database.js';
-import { notify } from '../db/notify.js';
 import { Alarm } from './alarm.js';
 import type { QueueName } from './boss.js';
-import { type Job, completeJob, fetchJobs, msUntilNextDue, replaceJob, topicOf } from './jobs.js';
+import { type Waiting, fetchJobs, findWaiting } from './fetch.js';
+import { type Job, completeJob, msUntilNextDue, replaceJob, topicOf, wakeConsumers } from './jobs.js';
 import { Leases } from './leases.js';
+import { Shares } from './shares.js';
 
 const LARGEST_BATCH = 100;
 const AFTER_DATABASE_ERROR_MS = 500;
@@ -25,6 +26,9 @@ export interface HeldJob {
 /** Resolves when the job is done. If it throws, the job comes back after a delay that doubles each time. */
 export type Handler = (job: HeldJob) => Promise<void>;
 
+/** The most jobs that a tenant may have active, over all processes. Null for any number. */
+export type QuotaOf = (tenantId: string) => Promise<number | null>;
+
 interface Settings {
   boss: PgBoss;
   db: Database;
@@ -32,6 +36,7 @@ interface Settings {
   queue: QueueName;
   handle: Handler;
   capacity: number;
+  quotaOf?: QuotaOf;
   pollMs: number;
 }
 
@@ -39,6 +44,7 @@ interface Settings {
 export class Consumer {
   readonly #settings: Settings;
   readonly #leases: Leases;
+  readonly #shares: Shares;
   readonly #alarm = new Alarm();
   readonly #working = new Set<Promise<void>>();
   readonly #finished: Promise<void>;
@@ -48,6 +54,7 @@ export class Consumer {
 
   constructor(settings: Settings) {
     this.#settings = settings;
+    this.#shares = new Shares(settings.capacity);
     // Nobody can take over in an embedded database, where a heartbeat may wait long for the one connection.
     this.#leases = new Leases(settings.boss, settings.queue, settings.log, { expire: !settings.db.embedded });
     this.#finished = this.#loop();
@@ -86,25 +93,37 @@ export class Consumer {
     this.#alarm.ring();
   }
 
-  /** Starts a batch of jobs, and says how long the loop may sleep. */
+  /** Starts a batch of each waiting tenant's jobs, and says how long the loop may sleep. */
   async #fill(): Promise<number> {
-    const { boss, queue, capacity, pollMs } = this.#settings;
-    const room = capacity - this.#working.size;
-    if (room <= 0) return pollMs;
+    const { db, queue, pollMs } = this.#settings;
     // Before the fetch, so that a job which comes due between the two is seen by one of them.
     if (this.#dueAt <= Date.now()) await this.#findNextDue();
 
+    const waiting = await findWaiting(db, queue);
+    // Where places are short, they go to those who hold fewest, and among them to whoever has waited longest.
+    waiting.sort((a, b) => this.#shares.heldBy(a.tenantId) - this.#shares.heldBy(b.tenantId) || +a.since - +b.since);
+    for (const tenant of waiting) if (!this.#stopping) await this.#startBatch(tenant);
+    return Math.min(pollMs, this.#dueAt - Date.now());
+  }
+
+  async #startBatch({ tenantId, active }: Waiting): Promise<void> {
+    const { db, queue, quotaOf } = this.#settings;
+    const most = Math.min(this.#shares.roomFor(tenantId), LARGEST_BATCH);
+    if (most === 0) return;
+    const quota = (await quotaOf?.(tenantId)) ?? null;
+    if (quota !== null && active >= quota) return;
+
     const fetchedAt = performance.now();
-    const jobs = await fetchJobs(boss, queue, Math.min(room, LARGEST_BATCH));
-    for (const job of jobs) {
+    for (const job of await fetchJobs(db, queue, { tenantId, most, quota })) {
+      this.#shares.take(tenantId);
       const work = this.#work(job, fetchedAt).finally(() => {
+        this.#shares.release(tenantId);
         this.#working.delete(work);
         this.#alarm.ring();
       });
       this.#working.add(work);
+      this.#alarm.ring();
     }
-    if (jobs.length > 0) this.#alarm.ring();
-    return Math.min(pollMs, this.#dueAt - Date.now());
   }
 
   async #findNextDue(): Promise<void> {
@@ -142,7 +161,7 @@ export class Consumer {
     const { boss, db } = this.#settings;
     await completeJob(boss, job);
     // The key's next job can start now, and this process will not be the one to fetch it.
-    if (this.#stopping) await db.withTenant(job.data.tenantId, (tx) => notify(tx, topicOf(job.name)));
+    if (this.#stopping) await db.withTenant(job.data.tenantId, (tx) => wakeConsumers(tx, job.name));
   }
 
   /** Rides out the database's absence. A process that stops first leaves the job to be taken over. */

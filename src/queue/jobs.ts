@@ -2,8 +2,7 @@
  * The statements on jobs. Those on a held job pass the job object, never its id, which fences them: once the job has
  * gone back to the queue or on to another worker, they change nothing.
  */
-import { type Db, type Job as BossJob, type PgBoss, fromPrisma } from 'pg-boss';
-import { DatabaseError } from 'pg';
+import { type Job as BossJob, type PgBoss, fromPrisma } from 'pg-boss';
 import type { Database, Transaction } from '../db/database.js';
 import { notify } from '../db/notify.js';
 import type { QueueName } from './boss.js';
@@ -12,8 +11,6 @@ import type { QueueName } from './boss.js';
 export function topicOf(queue: QueueName): string {
   return `jobs ${queue}`;
 }
-
-const UNIQUE_VIOLATION = '23505';
 
 export interface JobRequest {
   tenantId: string;
@@ -32,7 +29,7 @@ interface JobData {
   failures: number;
 }
 
-export type Job = BossJob<JobData> & { name: QueueName };
+export type Job = Pick<BossJob<JobData>, 'id' | 'data' | 'retryCount'> & { name: QueueName };
 
 export async function sendJob(
   boss: PgBoss,
@@ -52,19 +49,9 @@ export async function sendJob(
   await notify(tx, topicOf(queue), startAfter?.toISOString());
 }
 
-/** Passes over keys that are held and takes one job for each other key, so a short batch may leave some behind. */
-export function fetchJobs(boss: PgBoss, queue: QueueName, batchSize: number): Promise<Job[]> {
-  // When two processes claim two jobs of one key at once, the later claim fails whole, and pg-boss would report an
-  // empty queue. Made again, it sees the key as held.
-  const executeSql: Db['executeSql'] = (text, values) =>
-    boss
-      .getDb()
-      .executeSql(text, values)
-      .catch((error: unknown) => {
-        if (error instanceof DatabaseError && error.code === UNIQUE_VIOLATION) return executeSql(text, values);
-        throw error;
-      });
-  return boss.fetch<JobData>(queue, { batchSize, db: { executeSql } }) as Promise<Job[]>;
+/** Has every consumer look for jobs again, once this transaction has committed. */
+export function wakeConsumers(tx: Transaction, queue: QueueName): Promise<void> {
+  return notify(tx, topicOf(queue));
 }
 
 /** Gives the ids of the jobs that are still ours. */

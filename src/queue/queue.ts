@@ -3,13 +3,14 @@
  *
  * - A job only means "look at what this key names again". It commits with the fact that caused it, and is never merged or dropped.
  * - A key has at most one active job. Its others wait, and hold up no other key.
+ * - A tenant's quota counts its active jobs, and its backlog holds up no other tenant.
  * - A worker holds a job by touching it. On a server, one that cannot lets go after 8 seconds, and the job is free
  *   after 10.
  */
 import type { Logger } from '../base/log.js';
 import type { Database, Transaction } from '../db/database.js';
 import { type QueueName, startBoss } from './boss.js';
-import { Consumer, type Handler, type HeldJob } from './consumer.js';
+import { Consumer, type Handler, type HeldJob, type QuotaOf } from './consumer.js';
 import { type JobRequest, sendJob } from './jobs.js';
 
 export type RunJob = Omit<HeldJob, 'key'> & { runId: string };
@@ -20,7 +21,10 @@ const EMBEDDED_POLL_MS = 30_000;
 
 export interface Queue {
   send(tx: Transaction, queue: QueueName, request: JobRequest): Promise<void>;
-  /** Handles up to `capacity` jobs at once. `stop` fetches no more, and waits for the handlers. */
+  /**
+   * Handles up to `capacity` jobs of one tenant at once, and up to twice as many in all.
+   * `stop` fetches no more, and waits for the handlers.
+   */
   consume(queue: QueueName, handle: Handler, options: { capacity: number }): { stop(): Promise<void> };
   sendRunJob(tx: Transaction, request: Omit<JobRequest, 'key'> & { runId: string }): Promise<void>;
   consumeRuns(handle: (job: RunJob) => Promise<void>, options: { capacity: number }): { stop(): Promise<void> };
@@ -28,13 +32,17 @@ export interface Queue {
   close(): Promise<void>;
 }
 
-export async function openQueue(db: Database, { log }: { log: Logger }): Promise<Queue> {
+export async function openQueue(
+  db: Database,
+  { log, runQuotaOf }: { log: Logger; runQuotaOf?: QuotaOf },
+): Promise<Queue> {
   const boss = await startBoss(db, log);
   const pollMs = db.embedded ? EMBEDDED_POLL_MS : SERVER_POLL_MS;
   const consumers: Consumer[] = [];
 
   const consume: Queue['consume'] = (queue, handle, { capacity }) => {
-    const consumer = new Consumer({ boss, db, log, queue, handle, capacity, pollMs });
+    const quotaOf = queue === 'runs' ? runQuotaOf : undefined;
+    const consumer = new Consumer({ boss, db, log, queue, handle, capacity, quotaOf, pollMs });
     consumers.push(consumer);
     return { stop: () => consumer.stop() };
   };

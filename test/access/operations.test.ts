@@ -108,7 +108,7 @@ describe.for(Object.entries(table))('%s', ([name, row]) => {
     test('answers outsiders as if the id did not exist', async ({ server, weft, stranger }) => {
       const id = await row.target(weft);
       await expectHidden(server, stranger, id);
-      await expectHidden(server, weft.operator, id);
+      if (!row.allowed.includes('operator')) await expectHidden(server, weft.operator, id);
       if (row.shared) return;
       await expectHidden(server, await weft.as('admin', { workspaceId: await weft.createWorkspace() }), id);
     });

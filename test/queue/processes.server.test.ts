@@ -2,12 +2,11 @@
 import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Client } from 'pg';
-import { PgBoss } from 'pg-boss';
 import { test as base } from 'vitest';
-import { fetchJobs } from '../../src/queue/jobs.js';
+import { fetchJobs } from '../../src/queue/fetch.js';
 import { createTestDatabase } from '../support/database.js';
 import { startPostgresServer } from '../support/postgres-server.js';
-import { killWhileHolding, openNode } from './harness.js';
+import { TENANT, killWhileHolding, openNode } from './harness.js';
 
 const test = base.extend<{ location; open; connect }>({
   location: async ({ onTestFinished }, use) => {
@@ -120,27 +119,26 @@ test('workers that share a queue handle every job, and never two of one run at o
   expect({ handled, overlaps }).toEqual({ handled: requests.length, overlaps: [] });
 });
 
-test("a claim that loses the race for one run still takes the other runs' jobs", async ({
-  location,
-  open,
-  connect,
-  expect,
-}) => {
-  const [node, rival, observer] = [await open(location), await connect(location), await connect(location)];
-  const claimer = await connect(location);
-  const db = { executeSql: (text, values) => claimer.query(text, values) };
-  const boss = await new PgBoss({ db, migrate: false, supervise: false, schedule: false }).start();
-  await node.send({ runId: 'a', urgent: true }, { runId: 'a' }, { runId: 'b' });
-  await rival.query(`BEGIN; UPDATE pgboss.job SET state = 'active' WHERE priority = 1`);
+test.for([
+  { quota: null, keys: ['b', 'c'] },
+  { quota: 2, keys: ['b'] },
+])(
+  'a fetch that races another leaves it its run, and counts that against a quota of $quota',
+  async ({ quota, keys }, { location, open, connect, expect }) => {
+    const [node, rival, observer] = [await open(location), await connect(location), await connect(location)];
+    await node.send({ runId: 'a', urgent: true }, { runId: 'a' }, { runId: 'b' });
+    await node.send({ runId: 'c' });
+    await rival.query('BEGIN');
+    await fetchJobs({ queuePool: rival }, 'runs', { tenantId: TENANT, most: 1, quota });
 
-  const fetching = fetchJobs(boss, 'runs', 10);
-  const blocked = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'`;
-  await expect.poll(async () => (await observer.query(blocked)).rowCount, { timeout: 60_000 }).toBe(1);
-  await rival.query('COMMIT');
+    const fetching = fetchJobs(node.db, 'runs', { tenantId: TENANT, most: 10, quota });
+    const blocked = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'`;
+    await expect.poll(async () => (await observer.query(blocked)).rowCount, { timeout: 60_000 }).toBe(1);
+    await rival.query('COMMIT');
 
-  expect((await fetching).map(({ data }) => data.key)).toEqual(['b']);
-  await boss.stop();
-});
+    expect((await fetching).map(({ data }) => data.key).toSorted()).toEqual(keys);
+  },
+);
 
 test.for(['CREATEROLE', 'NOCREATEROLE'])(
   'processes that start at once as an ordinary owner with %s share one queue',

@@ -16,6 +16,10 @@ const replySchema = z.object({
   usage: z.object({ prompt_tokens: count, total_tokens: count }).nullish().catch(null),
 });
 
+export function textsAtOnce({ baseUrl }: Model): number {
+  return new URL(baseUrl).hostname.endsWith('.aliyuncs.com') ? QWEN_TEXTS_AT_ONCE : TEXTS_AT_ONCE;
+}
+
 /** LangChain's embeddings client drops the usage, so the request is made here. */
 export async function embed(send: Send, model: Model, texts: string[], options: ModelCallOptions): Promise<number[][]> {
   if (model.provider === 'ANTHROPIC') {
@@ -23,7 +27,7 @@ export async function embed(send: Send, model: Model, texts: string[], options: 
       hint: 'Name an embedding model that is registered as OPENAI_COMPATIBLE.',
     });
   }
-  const size = new URL(model.baseUrl).hostname.endsWith('.aliyuncs.com') ? QWEN_TEXTS_AT_ONCE : TEXTS_AT_ONCE;
+  const size = textsAtOnce(model);
   const vectors: number[][] = [];
   for (let from = 0; from < texts.length; from += size) {
     const idempotencyKey = `${options.idempotencyKey}-${from}`;

@@ -8,6 +8,8 @@ import type { RequestContext } from '../context.js';
 import { issueKey } from '../keys/keys.js';
 import { type Page, type PageRequest, newestFirst } from '../pages.js';
 
+export type { Tenant };
+
 export async function createTenant(
   ctx: RequestContext,
   { slug, name }: { slug: string; name: string },

@@ -8,6 +8,9 @@ export type ModelCall = Omit<CallContext<unknown, unknown>, 'input'>;
 export type Question = Pick<ChatRequest, 'messages' | 'temperature' | 'maxTokens' | 'options' | 'tools'>;
 export type Answered = ChatReply & { model: string };
 
+/** These hold for every model alike. */
+const OVER_QUOTA = new Set(['QUOTA_EXCEEDED', 'BUDGET_EXCEEDED']);
+
 /** Asks each model in turn until one answers. Each has the step's whole timeout, so a silent one is passed over too. */
 export async function ask(call: ModelCall, names: string[], question: Question): Promise<Answered> {
   const { models, report } = call;
@@ -26,7 +29,7 @@ export async function ask(call: ModelCall, names: string[], question: Question):
     try {
       return { ...(await call.timed((signal) => models.chat(model, { ...request, signal }))), model };
     } catch (error) {
-      if (call.signal.aborted || !(error instanceof StepError)) throw error;
+      if (call.signal.aborted || !(error instanceof StepError) || OVER_QUOTA.has(error.code)) throw error;
       failures.push(error);
     }
   }

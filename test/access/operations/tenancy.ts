@@ -23,6 +23,22 @@ export const tenancy: Record<string, Row> = {
     request: () => mutation('tenantCreate', { slug: unique(), name: 'New' }),
     audit: 'tenant.created',
   },
+  tenantSettingsUpdate: {
+    allowed: admins,
+    tenantWide: true,
+    request: () => mutation('tenantSettingsUpdate', { codeNodesEnabled: true }),
+    audit: 'tenant.settingsUpdated',
+  },
+  tenantQuotaSet: {
+    allowed: ['operator'],
+    target: (weft) => weft.tenantId,
+    request: (tenantId) => mutation('tenantQuotaSet', { tenantId, concurrentRuns: 5 }),
+    audit: 'tenant.quotaSet',
+  },
+  usage: {
+    allowed: [...admins, 'operator'],
+    request: () => ['{ usage { nodes { calls } } }'],
+  },
   workspaceCreate: {
     allowed: admins,
     tenantWide: true,

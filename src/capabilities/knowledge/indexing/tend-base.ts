@@ -41,6 +41,10 @@ export async function tendBase(tending: Tending): Promise<Date | 'now' | undefin
       await indexDocument(indexing, next.document, next.settings);
     } catch (error) {
       signal.throwIfAborted();
+      // The document is not at fault, and the next would fare no better.
+      if (error instanceof StepError && error.code === 'QUOTA_EXCEEDED') {
+        return new Date(Date.now() + (error.options.retryAfterMs ?? 0));
+      }
       await recordFailure(indexing, next.document, toStepError(error, tending), tending.limits);
     }
   }
