@@ -29,6 +29,12 @@ export function selectFiles(tx: Transaction, ids: Iterable<string>, where: Prism
   return tx.file.findMany({ where: { id: { in: [...ids].filter(isFileId) }, AND: where } });
 }
 
+/** Keeps retention from deleting the files before the transaction has recorded its use of them. */
+export async function holdFiles(tx: Transaction, ids: string[]): Promise<void> {
+  if (ids.length === 0) return;
+  await tx.$executeRaw`SELECT FROM files WHERE id = ANY(${ids.filter(isFileId)}::text[]) FOR KEY SHARE`;
+}
+
 export function fileValueOf({ id, name, mediaType, size }: FileValue): FileValue {
   return { id, name, mediaType, size };
 }

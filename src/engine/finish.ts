@@ -1,7 +1,9 @@
 import { UserError } from '../base/errors.js';
 import { required } from '../base/required.js';
+import type { Failure } from '../compiler/failure.js';
 import type { Ending } from '../compiler/host.js';
-import type { Packer } from '../db/blobs.js';
+import { afterCommit } from '../db/after-commit.js';
+import { Packer } from '../db/blobs.js';
 import type { Prisma, Run, Transaction, Wait } from '../db/database.js';
 import { notify } from '../db/notify.js';
 import { deleteCheckpoints } from './checkpointer/checkpointer.js';
@@ -15,17 +17,26 @@ export async function finishRun(
   services: EngineServices,
   tx: Transaction,
   runId: string,
-  ending: Ending,
-  packer: Packer,
+  { ending, outcome }: { ending: Ending; /** The ending, packed. */ outcome: Uint8Array<ArrayBuffer> },
 ): Promise<void> {
-  const outcome = packer.pack(ending);
   const run = await seal(
     services,
     tx,
     runId,
-    'error' in ending ? { status: 'FAILED', errorCode: ending.error.code, outcome } : { status: 'COMPLETED', outcome },
+    'error' in ending
+      ? { status: 'FAILED', errorCode: ending.error.code, errorNodeId: ending.error.nodeId, outcome }
+      : { status: 'COMPLETED', outcome },
   );
   await answerParent(services, tx, run, ending);
+  await services.onFaultPoint?.('finishing', runId);
+}
+
+/** Fails a run that no worker can go on with. The caller holds its row lock. */
+export async function abandonRun(services: EngineServices, tx: Transaction, run: Run, error: Failure): Promise<void> {
+  const packer = new Packer(run.tenantId, run.id);
+  await cutShort(services, tx, run);
+  await finishRun(services, tx, run.id, { ending: { error }, outcome: packer.pack({ error }) });
+  await packer.flush(tx);
 }
 
 /** Ends a run from outside. Its worker, if it has one, can write nothing more, and is told to abort its calls. */
@@ -61,23 +72,29 @@ export async function closeWaits(
 }
 
 async function cancelLocked(services: EngineServices, tx: Transaction, run: Run): Promise<Run> {
+  await cutShort(services, tx, run);
+  return seal(services, tx, run.id, { status: 'CANCELLED' });
+}
+
+async function cutShort(services: EngineServices, tx: Transaction, run: Run): Promise<void> {
   const where = { runId: run.id, status: { not: 'CLOSED' } } as const;
   await terminateSteps(tx, run, services.clock.now());
   await closeWaits(services, tx, await tx.wait.findMany({ where, select: { id: true, kind: true } }));
   await notify(tx, holderTopic(run.id));
-  return seal(services, tx, run.id, { status: 'CANCELLED' });
 }
 
 async function seal(
-  { clock }: EngineServices,
+  { clock, observer }: EngineServices,
   tx: Transaction,
   runId: string,
-  end: Pick<Prisma.RunUpdateInput, 'outcome' | 'errorCode'> & Pick<Run, 'status'>,
+  end: Pick<Prisma.RunUpdateInput, 'outcome' | 'errorCode' | 'errorNodeId'> & Pick<Run, 'status'>,
 ): Promise<Run> {
   const at = clock.now();
   await deleteCheckpoints(tx, runId);
   const data = { ...end, finishedAt: at, wakeAt: null, epoch: { increment: 1 } };
-  return changeStatus(tx, runId, data, { type: 'RUN_FINISHED', at });
+  const run = await changeStatus(tx, runId, data, { type: 'RUN_FINISHED', at });
+  afterCommit(tx, () => observer.runEnded(run));
+  return run;
 }
 
 async function terminateSteps(tx: Transaction, { id: runId, tenantId, lastEvent }: Run, at: Date): Promise<void> {

@@ -22,7 +22,7 @@ export const steps: Resolvers = {
     output: async (step, _, ctx) => (await loadStepDetails(ctx, step)).output,
     branches: async (step, _, ctx) => (await loadStepDetails(ctx, step)).branches,
     error: async (step, _, ctx) => (await loadStepDetails(ctx, step)).error,
-    stateBefore: async (step, _, ctx) => (await loadStepStates(ctx, step)).stateBefore,
-    stateChanges: async (step, _, ctx) => (await loadStepStates(ctx, step)).stateChanges,
+    stateBefore: async (step, _, ctx) => (await loadStepStates(ctx, step))?.stateBefore ?? null,
+    stateChanges: async (step, _, ctx) => (await loadStepStates(ctx, step))?.stateChanges ?? null,
   },
 };

@@ -3,6 +3,7 @@ import type { Failure } from '../../compiler/failure.js';
 import type { Run, Transaction } from '../../db/database.js';
 import type { Engine } from '../engine.js';
 import { unpackAll } from '../unpack-all.js';
+import { readIfFull, summaryFailure } from './detail.js';
 
 export interface RunDetails {
   input: Json;
@@ -10,7 +11,20 @@ export interface RunDetails {
   error: Failure | null;
 }
 
-export async function readRunDetails(tx: Transaction, { masks }: Engine, runs: readonly Run[]): Promise<RunDetails[]> {
+export async function readRunDetails(tx: Transaction, engine: Engine, runs: readonly Run[]): Promise<RunDetails[]> {
+  const details = await readIfFull(
+    tx,
+    runs,
+    (run) => run.id,
+    (full) => readFull(tx, engine, full),
+  );
+  return runs.map(
+    ({ errorCode, errorNodeId }, index) =>
+      details[index] ?? { input: null, output: null, error: summaryFailure(errorCode, errorNodeId) },
+  );
+}
+
+async function readFull(tx: Transaction, { masks }: Engine, runs: readonly Run[]): Promise<RunDetails[]> {
   const valueOf = await unpackAll(
     tx,
     runs.flatMap(({ input, outcome }) => [input, outcome]),

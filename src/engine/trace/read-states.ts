@@ -7,6 +7,7 @@ import type { Step, Transaction } from '../../db/database.js';
 import type { Engine } from '../engine.js';
 import { type EntryRow, findEntries, replayEntry } from '../entries.js';
 import { unpackAll } from '../unpack-all.js';
+import { readIfFull } from './detail.js';
 import type { RunMask } from './masking/run-mask.js';
 
 export interface StepStates {
@@ -14,8 +15,22 @@ export interface StepStates {
   stateChanges: { field: string; before: Json; after: Json }[];
 }
 
+/** Undefined for the steps of a run that has only its summary. */
+export function readStepStates(
+  tx: Transaction,
+  engine: Engine,
+  steps: readonly Step[],
+): Promise<(StepStates | undefined)[]> {
+  return readIfFull(
+    tx,
+    steps,
+    (step) => step.runId,
+    (full) => readFull(tx, engine, full),
+  );
+}
+
 /** The state around each step. No step stores it: it comes from replaying each run's entries once. */
-export async function readStepStates(tx: Transaction, engine: Engine, steps: readonly Step[]): Promise<StepStates[]> {
+async function readFull(tx: Transaction, engine: Engine, steps: readonly Step[]): Promise<StepStates[]> {
   const wanted = new Map<string, Step[]>();
   for (const step of steps) ensure(wanted, step.runId, () => []).push(step);
 

@@ -5,6 +5,7 @@ import type { Step, Transaction } from '../../db/database.js';
 import type { BranchDecision } from '../../nodes/node-type.js';
 import type { Engine } from '../engine.js';
 import { unpackAll } from '../unpack-all.js';
+import { readIfFull, summaryFailure } from './detail.js';
 
 export interface StepDetails {
   input: Json;
@@ -13,11 +14,20 @@ export interface StepDetails {
   error: Failure | null;
 }
 
-export async function readStepDetails(
-  tx: Transaction,
-  { masks }: Engine,
-  steps: readonly Step[],
-): Promise<StepDetails[]> {
+export async function readStepDetails(tx: Transaction, engine: Engine, steps: readonly Step[]): Promise<StepDetails[]> {
+  const details = await readIfFull(
+    tx,
+    steps,
+    (step) => step.runId,
+    (full) => readFull(tx, engine, full),
+  );
+  return steps.map(
+    ({ errorCode, nodeId }, index) =>
+      details[index] ?? { input: null, output: null, branches: null, error: summaryFailure(errorCode, nodeId) },
+  );
+}
+
+async function readFull(tx: Transaction, { masks }: Engine, steps: readonly Step[]): Promise<StepDetails[]> {
   const valueOf = await unpackAll(
     tx,
     steps.flatMap(({ input, outcome }) => [input, outcome]),

@@ -1,7 +1,7 @@
 import { may, reach } from '../../access/ability.js';
 import { fileIdsIn } from '../../base/file-value.js';
 import type { File, Transaction } from '../../db/database.js';
-import { selectFiles } from '../../db/file-rows.js';
+import { holdFiles, selectFiles } from '../../db/file-rows.js';
 import { openApprovals, selectRequests } from '../approvals/approvals.js';
 import { notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
@@ -12,6 +12,7 @@ import type { RequestContext } from '../context.js';
  */
 export async function selectUsableFiles(ctx: RequestContext, tx: Transaction, ids: string[]): Promise<File[]> {
   const { actor } = ctx;
+  await holdFiles(tx, ids);
   const ofRuns = may(actor, 'read', 'Run') ? [{ uses: { some: { run: reach(actor, 'read', 'Run') } } }] : [];
   const files = await selectFiles(tx, ids, { OR: [{ uploadedBy: actor.id }, ...ofRuns] });
   const found = new Set(files.map(({ id }) => id));

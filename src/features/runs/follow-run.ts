@@ -1,10 +1,13 @@
 import type { Event, Step, Transaction } from '../../db/database.js';
 import { isFinal } from '../../engine/status.js';
 import { runTopic } from '../../engine/topics.js';
+import { readIfFull } from '../../engine/trace/detail.js';
 import { readEventTexts } from '../../engine/trace/read-events.js';
 import type { RequestContext } from '../context.js';
 import { follow } from '../follow.js';
 import { requireRun } from './runs.js';
+
+type Range = { gt: number; lte: number };
 
 export type RunEvent = Omit<Event, 'text'> & { text: string | null; step: Step | null };
 
@@ -19,12 +22,18 @@ export async function followRun(
     let sent = Math.max(after ?? 0, 0);
     while (!(await notices.next()).done) {
       // A run's status and its last event are committed together, so a final status means that no more will come.
-      const { status, lastEvent } = await ctx.transaction((tx) =>
-        tx.run.findUniqueOrThrow({ where: { id: runId }, select: { status: true, lastEvent: true } }),
+      const run = await ctx.transaction((tx) =>
+        tx.run.findUnique({ where: { id: runId }, select: { status: true, lastEvent: true } }),
       );
+      if (!run) return;
+      const { status, lastEvent } = run;
       while (sent < lastEvent) {
         const range = { gt: sent, lte: Math.min(lastEvent, sent + ctx.limits.pageSize) };
-        yield* await ctx.transaction((tx) => selectEvents(ctx, tx, runId, range));
+        const events = await ctx.transaction((tx) =>
+          isFinal(status) ? selectKeptEvents(ctx, tx, runId, range) : selectEvents(ctx, tx, runId, range),
+        );
+        if (!events) return;
+        yield* events;
         sent = range.lte;
       }
       if (isFinal(status)) return;
@@ -32,12 +41,28 @@ export async function followRun(
   });
 }
 
+/** Undefined if the run has only its summary. */
+async function selectKeptEvents(
+  ctx: RequestContext,
+  tx: Transaction,
+  runId: string,
+  sequence: Range,
+): Promise<RunEvent[] | undefined> {
+  const [events] = await readIfFull(
+    tx,
+    [runId],
+    (id) => id,
+    async () => [await selectEvents(ctx, tx, runId, sequence)],
+  );
+  return events;
+}
+
 /** Events are resolved one at a time, which leaves a loader nothing to batch, so their steps are read here. */
 async function selectEvents(
   { engine }: RequestContext,
   tx: Transaction,
   runId: string,
-  sequence: { gt: number; lte: number },
+  sequence: Range,
 ): Promise<RunEvent[]> {
   const events = await tx.event.findMany({ where: { runId, sequence }, orderBy: { sequence: 'asc' } });
   const numbers = new Set(events.flatMap(({ stepNumber }) => stepNumber ?? []));

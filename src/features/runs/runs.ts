@@ -3,10 +3,11 @@ import { recordAudit } from '../../access/audit.js';
 import type { Action } from '../../access/permissions.js';
 import type { Json } from '../../base/json.js';
 import type { Run, Step, Transaction } from '../../db/database.js';
+import { selectFull } from '../../engine/trace/detail.js';
 import { readRunDetails } from '../../engine/trace/read-runs.js';
 import { matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
-import { defineLoader, inOrder } from '../loader.js';
+import { defineLoader } from '../loader.js';
 import { type Page, type PageRequest, newestFirst } from '../pages.js';
 import { loadProgramIr } from '../workflows/versions.js';
 
@@ -43,24 +44,32 @@ export function cancelRun(ctx: RequestContext, { runId }: { runId: string }): Pr
   });
 }
 
-// A child has its parent's workspace and starter, so whoever may read the one may read the other.
-const loadRun = defineLoader<string, Run>(async (_, tx, ids) =>
-  inOrder(ids, await tx.run.findMany({ where: { id: { in: ids } } })),
-);
+// An agent's run may live in another workspace than its parent, so reading the one gives no right to the other.
+const loadRun = defineLoader<string, Run | null>(async ({ actor }, tx, ids) => {
+  const runs = await tx.run.findMany({ where: { id: { in: ids }, AND: reach(actor, 'read', 'Run') } });
+  const byId = new Map(runs.map((run) => [run.id, run]));
+  return ids.map((id) => byId.get(id) ?? null);
+});
 
 export async function readParent(ctx: RequestContext, { parentId }: Run): Promise<Run | null> {
   return parentId === null ? null : loadRun(ctx, parentId);
 }
 
 /** The child run of a step's latest attempt. */
-export const loadChildRun = defineLoader<Step, Run | null>(async (_, tx, steps) => {
+export const loadChildRun = defineLoader<Step, Run | null>(async ({ actor }, tx, steps) => {
   const where = {
     parentId: { in: [...new Set(steps.map(({ runId }) => runId))] },
     parentStep: { in: [...new Set(steps.map(({ number }) => number))] },
+    AND: reach(actor, 'read', 'Run'),
   };
   const runs = await tx.run.findMany({ where, orderBy: { id: 'asc' } });
   const byStep = new Map(runs.map((run) => [`${run.parentId}/${run.parentStep}`, run]));
   return steps.map(({ runId, number }) => byStep.get(`${runId}/${number}`) ?? null);
+});
+
+export const loadDetail = defineLoader<string, 'FULL' | 'SUMMARY'>(async (_, tx, runIds) => {
+  const full = await selectFull(tx, runIds);
+  return runIds.map((id) => (full.has(id) ? 'FULL' : 'SUMMARY'));
 });
 
 export const loadRunDetails = defineLoader(({ engine }, tx, runs: Run[]) => readRunDetails(tx, engine, runs));
