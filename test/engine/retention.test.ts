@@ -256,7 +256,7 @@ describe('what is shared', () => {
     await (await weft.publish(echoFlow())).start({ value: large('being reused') }).untilFinished();
     const live = await (await weft.publish(approvalFlow())).start().untilWaiting();
     const { db } = server.services;
-    let passing;
+    let passing = Promise.resolve();
 
     await db.withTenant(weft.tenantId, async (tx) => {
       const reused = (await tx.blob.findMany()).map((blob) => ({ ...blob, runId: live.id }));

@@ -27,7 +27,9 @@ test('workers take turns at a chore, and go on after a turn that fails', async (
 
 test('a worker takes over a turn that has lapsed, and stopping interrupts its own', async () => {
   await shared.db.queuePool.query(`INSERT INTO chores VALUES ('long', 'of a dead worker', now())`);
-  const run = vi.fn<(signal: AbortSignal) => Promise<void>>(async (signal) => void (await once(signal, 'abort')));
+  const run = vi.fn<(signal: AbortSignal) => Promise<void>>(async (signal) => {
+    await once(signal, 'abort');
+  });
   const worker = startUpkeep(shared.db, [{ name: 'long', everyMs: 5, run }], log);
 
   await vi.waitUntil(() => run.mock.calls.length > 0, 60_000);
