@@ -21,8 +21,11 @@ const inertHeaders = {
 };
 
 export async function fileRoutes(server: FastifyInstance, { services }: { services: Services }): Promise<void> {
-  const contextOf = async ({ headers }: FastifyRequest) =>
-    createContext(services, await authenticate(services, headers.authorization));
+  async function contextOf(request: FastifyRequest) {
+    const ctx = createContext(services, await authenticate(services, request.headers.authorization));
+    request.log = ctx.log;
+    return ctx;
+  }
 
   // Bodies are read by the route alone, and only for a caller who may upload.
   server.removeAllContentTypeParsers();

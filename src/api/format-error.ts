@@ -4,7 +4,11 @@ import { UserError } from '../base/errors.js';
 import type { Logger } from '../base/log.js';
 
 /** What a caller is told of an error. A fault of Weft's own goes to the log, and the caller learns only that it was one. */
-export function formatError(log: Logger, formatted: GraphQLFormattedError, error: unknown): GraphQLFormattedError {
+export function formatError(
+  log: Pick<Logger, 'error'>,
+  formatted: GraphQLFormattedError,
+  error: unknown,
+): GraphQLFormattedError {
   const cause = causeOf(error);
   if (cause instanceof GraphQLError) return formatted;
   const { locations, path } = formatted;

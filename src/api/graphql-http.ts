@@ -1,4 +1,4 @@
-import { ApolloServer } from '@apollo/server';
+import { ApolloServer, type ApolloServerPlugin } from '@apollo/server';
 import {
   ApolloServerPluginCacheControlDisabled,
   ApolloServerPluginLandingPageDisabled,
@@ -9,6 +9,7 @@ import { fastifyApolloHandler } from '@as-integrations/fastify';
 import type { FastifyInstance, RouteHandlerMethod } from 'fastify';
 import type { GraphQLSchema } from 'graphql';
 import { authenticate } from '../access/credentials.js';
+import type { Logger } from '../base/log.js';
 import { type RequestContext, type Services, createContext } from '../features/context.js';
 import { formatError } from './format-error.js';
 
@@ -17,6 +18,15 @@ export async function createHttpHandler(
   services: Services,
   schema: GraphQLSchema,
 ): Promise<RouteHandlerMethod> {
+  // Apollo formats an error without its request's context, whose log says who was calling.
+  const logs = new WeakMap<object, Logger>();
+  const rememberLogs: ApolloServerPlugin<RequestContext> = {
+    requestDidStart: async () => ({
+      didEncounterErrors: async ({ errors, contextValue }) =>
+        errors.forEach((error) => logs.set(error, contextValue.log)),
+    }),
+  };
+
   // Whatever Apollo would decide by NODE_ENV or APOLLO_KEY is stated, so that it behaves alike everywhere.
   const apollo = new ApolloServer<RequestContext>({
     schema,
@@ -25,8 +35,9 @@ export async function createHttpHandler(
     persistedQueries: false,
     includeStacktraceInErrorResponses: false,
     stopOnTerminationSignals: false,
-    formatError: (formatted, error) => formatError(services.log, formatted, error),
+    formatError: (formatted, error) => formatError(logs.get(error as object) ?? services.log, formatted, error),
     plugins: [
+      rememberLogs,
       ApolloServerPluginCacheControlDisabled(),
       ApolloServerPluginLandingPageDisabled(),
       ApolloServerPluginSchemaReportingDisabled(),

@@ -3,14 +3,15 @@ import type { WebsocketHandler } from '@fastify/websocket';
 import { type GraphQLError, type GraphQLSchema, locatedError, parse, validate } from 'graphql';
 import { makeHandler } from 'graphql-ws/use/@fastify/websocket';
 import { authenticate } from '../access/credentials.js';
+import type { Logger } from '../base/log.js';
 import { type Services, createContext } from '../features/context.js';
 import { formatError } from './format-error.js';
 
 export function createSocketHandler(services: Services, schema: GraphQLSchema): WebsocketHandler {
-  const format = (errors: readonly GraphQLError[]) =>
-    errors.map((error) => formatError(services.log, error.toJSON(), error));
+  const format = (errors: readonly GraphQLError[], log = services.log) =>
+    errors.map((error) => formatError(log, error.toJSON(), error));
 
-  return makeHandler<Record<string, unknown>, { closed: AbortController }>({
+  return makeHandler<Record<string, unknown>, { closed: AbortController; log: Logger }>({
     // Keeps the text of internal errors out of a socket's close reason.
     isProd: true,
     onConnect({ extra }) {
@@ -28,12 +29,16 @@ export function createSocketHandler(services: Services, schema: GraphQLSchema): 
         if (errors.length > 0) return errors;
         const actor = await authenticate(services, connectionParams?.authorization);
         const contextValue = createContext(services, actor, extra.closed?.signal);
+        extra.log = contextValue.log;
         return { schema, document, operationName, variableValues: variables, contextValue };
       } catch (error) {
         return [locatedError(error, undefined)];
       }
     },
-    onNext: (_socket, _id, _request, _args, { data, errors }) => ({ data, errors: errors && format(errors) }),
-    onError: (_socket, _id, _request, errors) => format(errors),
+    onNext: ({ extra }, _id, _request, _args, { data, errors }) => ({
+      data,
+      errors: errors && format(errors, extra.log),
+    }),
+    onError: ({ extra }, _id, _request, errors) => format(errors, extra.log),
   });
 }

@@ -1,7 +1,8 @@
 import websocket from '@fastify/websocket';
 import { type FastifyError, type FastifyInstance, fastify } from 'fastify';
 import { UserError } from '../base/errors.js';
-import { type Services, pingDatabase } from '../features/context.js';
+import type { Services } from '../features/context.js';
+import { callbackRoute } from './callback-route.js';
 import { fileRoutes } from './file-routes.js';
 import { formatError } from './format-error.js';
 import { createHttpHandler } from './graphql-http.js';
@@ -18,7 +19,9 @@ export async function createServer(services: Services): Promise<FastifyInstance>
   });
   await server.register(websocket, { options: { maxPayload: limits.requestBytes } });
 
-  server.setErrorHandler((error: FastifyError, _request, reply) => {
+  // A route that learns who is calling puts the log of their context in its place.
+  server.addHook('onRequest', async (request) => void (request.log = log));
+  server.setErrorHandler((error: FastifyError, request, reply) => {
     const { statusCode = 500, message } = error;
     const cause =
       statusCode === 413
@@ -26,7 +29,7 @@ export async function createServer(services: Services): Promise<FastifyInstance>
         : statusCode < 500
           ? new UserError('BAD_REQUEST', message)
           : error;
-    return reply.code(statusCode).send({ errors: [formatError(log, { message }, cause)] });
+    return reply.code(statusCode).send({ errors: [formatError(request.log, { message }, cause)] });
   });
 
   const schema = createSchema();
@@ -34,16 +37,6 @@ export async function createServer(services: Services): Promise<FastifyInstance>
   server.post('/graphql', handler);
   server.route({ method: 'GET', url: '/graphql', handler, wsHandler: createSocketHandler(services, schema) });
   await server.register(fileRoutes, { services });
-
-  server.get('/healthz', () => ({ status: 'ok' }));
-  server.get('/readyz', async (_request, reply) => {
-    try {
-      await pingDatabase(services);
-      return { status: 'ok' };
-    } catch (error) {
-      log.warn({ err: error }, 'The database does not answer');
-      return reply.code(503).send({ status: 'unavailable' });
-    }
-  });
+  await server.register(callbackRoute, { services });
   return server;
 }

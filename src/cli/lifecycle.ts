@@ -4,13 +4,39 @@ import { createLogger } from '../base/log.js';
 import type { Extension } from '../nodes/plugins/kit.js';
 import { keysOf } from './keys.js';
 import type { Settings } from './settings.js';
+import { print } from './terminal.js';
 
 export function openWeft(settings: Settings, extension: Extension): Promise<Weft> {
-  const { database, egressAllow, publicUrl, limits, logLevel } = settings;
+  const { database, egressAllow, publicUrl, spansUrl, limits, logLevel } = settings;
   const log = createLogger(logLevel);
-  return createWeft({ ...extension, database, egressAllow, publicUrl, limits, log, ...keysOf(settings) }).catch(
-    failStart,
-  );
+  return createWeft({
+    ...extension,
+    database,
+    egressAllow,
+    publicUrl,
+    spansUrl,
+    limits,
+    log,
+    ...keysOf(settings),
+  }).catch(failStart);
+}
+
+/** There is no default port, since several workers may share a machine. */
+export async function listenForProbes(weft: Weft, { host, probePort: port }: Settings): Promise<void> {
+  if (port === undefined) return;
+  const url = await weft.listenForProbes({ host, port }).catch(failListen('WEFT_PROBE_PORT', host, port));
+  print(process.stdout, `Weft answers probes on ${url}`);
+}
+
+export function failListen(setting: string, host: string, port: number) {
+  return (error: NodeJS.ErrnoException): never => {
+    throw new UserError(
+      'START_FAILED',
+      error.code === 'EADDRINUSE'
+        ? `Port ${port} of ${host} is in use. Stop what is using it, or set ${setting} to another.`
+        : `Cannot listen at WEFT_HOST ${host} and ${setting} ${port}: ${messageOf(error)}`,
+    );
+  };
 }
 
 /** A locked directory or a server out of reach is for the operator to mend, and a stack would not help them. */

@@ -27,7 +27,7 @@ program
 
 program
   .command('worker')
-  .description('Run workflows, and serve nothing')
+  .description('Run workflows, and serve no API')
   .addOption(pluginOption())
   .action(async (options: PluginOptions) => (await import('./worker.js')).worker(options));
 

@@ -1,10 +1,8 @@
-import type { Weft } from '../app.js';
-import { UserError, messageOf } from '../base/errors.js';
 import { describeDemo } from './demo/describe-demo.js';
 import { type Demo, startDemo } from './demo/start-demo.js';
-import { openWeft, untilStopSignal } from './lifecycle.js';
+import { failListen, listenForProbes, openWeft, untilStopSignal } from './lifecycle.js';
 import { type PluginOptions, loadPlugins } from './plugins.js';
-import { type Settings, readDemoModel, readSettings } from './settings.js';
+import { readDemoModel, readSettings } from './settings.js';
 import { print } from './terminal.js';
 
 export interface ServeOptions extends PluginOptions {
@@ -21,7 +19,9 @@ export async function serve(options: ServeOptions): Promise<void> {
   try {
     // Before the worker, since a run left from the last start may be about to call the shop at its old port.
     if (options.demo) demo = await startDemo(weft, settings, model);
-    const url = await listen(weft, settings);
+    const { host, port } = settings;
+    const url = await weft.listen({ host, port }).catch(failListen('WEFT_PORT', host, port));
+    await listenForProbes(weft, settings);
     if (options.worker) weft.work();
     print(process.stdout, `Weft is listening on ${url}`, ...(demo ? describeDemo(demo, url) : []));
     await stopSignal;
@@ -29,15 +29,4 @@ export async function serve(options: ServeOptions): Promise<void> {
     await weft.close();
     await demo?.close();
   }
-}
-
-function listen(weft: Weft, { host, port }: Settings): Promise<string> {
-  return weft.listen({ host, port }).catch((error: NodeJS.ErrnoException) => {
-    throw new UserError(
-      'START_FAILED',
-      error.code === 'EADDRINUSE'
-        ? `Port ${port} of ${host} is in use. Stop what is using it, or set WEFT_PORT to another.`
-        : `Cannot listen at WEFT_HOST ${host} and WEFT_PORT ${port}: ${messageOf(error)}`,
-    );
-  });
 }

@@ -9,6 +9,8 @@ type Environment = Record<string, string | undefined>;
 
 const wholeNumber = (min: number, max: number, error: string) =>
   z.string().regex(/^\d+$/, error).transform(Number).pipe(z.number().min(min, error).max(max, error));
+const port = wholeNumber(0, 65_535, 'must be a port number from 0 to 65535');
+const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an http or https URL' });
 
 // No message repeats a whole value, which may be a secret.
 const settingsSchema = z.object({
@@ -16,16 +18,15 @@ const settingsSchema = z.object({
     .string()
     .regex(/^postgres(ql)?:\/\//, 'must be a URL that starts with postgres://')
     .optional(),
+  WEFT_DATABASE_CONNECTIONS: wholeNumber(5, 1000, 'must be a whole number from 5 to 1000').optional(),
   WEFT_DATA_DIR: z.string().default('.weft'),
   WEFT_HOST: z
     .string()
     .refine((host) => z.union([z.ipv6(), z.hostname()]).safeParse(host).success, 'must be an IP address or a host name')
     .default('127.0.0.1'),
-  WEFT_PORT: wholeNumber(0, 65_535, 'must be a port number from 0 to 65535').default(4000),
-  WEFT_PUBLIC_URL: z
-    .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
-    .regex(/^[^?#]*$/, 'cannot have a query or a fragment')
-    .optional(),
+  WEFT_PORT: port.default(4000),
+  WEFT_PROBE_PORT: port.optional(),
+  WEFT_PUBLIC_URL: httpUrl.regex(/^[^?#]*$/, 'cannot have a query or a fragment').optional(),
   WEFT_OPERATOR_KEY: z
     .string()
     .regex(/^[!-~]+$/, 'must be ASCII with no spaces, as it is sent in a header')
@@ -38,21 +39,23 @@ const settingsSchema = z.object({
   WEFT_LOG_LEVEL: z
     .enum(['debug', 'info', 'warn', 'error', 'silent'], 'must be debug, info, warn, error or silent')
     .default('info'),
+  OTEL_EXPORTER_OTLP_ENDPOINT: httpUrl.transform((url) => url.replace(/\/?$/, '/v1/traces')).optional(),
+  OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: httpUrl.optional(),
 });
 
 const demoModelSchema = z.object({
   OPENAI_API_KEY: z.string().optional(),
-  OPENAI_BASE_URL: z
-    .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
-    .default('https://api.openai.com/v1'),
+  OPENAI_BASE_URL: httpUrl.default('https://api.openai.com/v1'),
   OPENAI_MODEL: z.string().default('gpt-4o-mini'),
 });
 
 export interface Settings {
-  database: { url: string } | { directory: string };
+  database: { url: string; connections?: number } | { directory: string };
   dataDir: string;
   host: string;
   port: number;
+  probePort?: number;
+  spansUrl?: string;
   publicUrl?: string;
   operatorKey?: string;
   secretKey?: string;
@@ -66,10 +69,14 @@ export function readSettings(environment: Environment): Settings {
   // Only to refuse a wrong entry now, before anything is opened.
   parseAllowList(values.WEFT_EGRESS_ALLOW);
   return {
-    database: values.DATABASE_URL ? { url: values.DATABASE_URL } : { directory: values.WEFT_DATA_DIR },
+    database: values.DATABASE_URL
+      ? { url: values.DATABASE_URL, connections: values.WEFT_DATABASE_CONNECTIONS }
+      : { directory: values.WEFT_DATA_DIR },
     dataDir: values.WEFT_DATA_DIR,
     host: values.WEFT_HOST,
     port: values.WEFT_PORT,
+    probePort: values.WEFT_PROBE_PORT,
+    spansUrl: values.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? values.OTEL_EXPORTER_OTLP_ENDPOINT,
     publicUrl: values.WEFT_PUBLIC_URL,
     operatorKey: values.WEFT_OPERATOR_KEY,
     secretKey: values.WEFT_SECRET_KEY,

@@ -8,7 +8,12 @@ import { Connection, createPool } from './pool.js';
 const RECONNECT_MS = 500;
 const PROBE_MS = 15_000;
 
-export async function connectToServer(url: string, inbox: Inbox, log: Logger): Promise<Backend> {
+/** `connections` is the most that are ever open: one listens, up to four are the queue's, and transactions get the rest. */
+export async function connectToServer(
+  { url, connections = 15 }: { url: string; connections?: number },
+  inbox: Inbox,
+  log: Logger,
+): Promise<Backend> {
   const config: ClientConfig = {
     connectionString: url,
     fallback_application_name: 'weft',
@@ -22,8 +27,9 @@ export async function connectToServer(url: string, inbox: Inbox, log: Logger): P
     const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
     throw new Error(`Could not connect to the database server: ${reason}`, { cause: error });
   });
-  const pool = createPool({ ...config, max: 10 }, log);
-  const queuePool = createPool({ ...config, max: 4 }, log);
+  const forQueue = Math.min(4, Math.ceil((connections - 1) / 3));
+  const pool = createPool({ ...config, max: connections - 1 - forQueue }, log);
+  const queuePool = createPool({ ...config, max: forQueue }, log);
   return {
     pool,
     queuePool,

@@ -20,6 +20,9 @@ test('nothing has to be set, and an empty variable counts as unset', () => {
 test('each setting is read', () => {
   const settings = readSettings({
     DATABASE_URL: 'postgresql://weft@db.example/weft',
+    WEFT_DATABASE_CONNECTIONS: '10',
+    WEFT_PROBE_PORT: '0',
+    OTEL_EXPORTER_OTLP_ENDPOINT: 'http://collector.example:4318/',
     WEFT_HOST: '::',
     WEFT_PORT: '8080',
     WEFT_OPERATOR_KEY: 'operator',
@@ -29,7 +32,9 @@ test('each setting is read', () => {
   });
 
   expect(settings).toMatchObject({
-    database: { url: 'postgresql://weft@db.example/weft' },
+    database: { url: 'postgresql://weft@db.example/weft', connections: 10 },
+    probePort: 0,
+    spansUrl: 'http://collector.example:4318/v1/traces',
     host: '::',
     port: 8080,
     operatorKey: 'operator',
@@ -50,6 +55,8 @@ test.each([
   ['WEFT_HOST', 'http://localhost'],
   ['WEFT_PUBLIC_URL', 'weft.example.com'],
   ['WEFT_PUBLIC_URL', 'https://weft.example.com/?a=b'],
+  ['WEFT_DATABASE_CONNECTIONS', '4'],
+  ['OTEL_EXPORTER_OTLP_ENDPOINT', 'collector:4318'],
   ['WEFT_PORT', '65536'],
   ['WEFT_PORT', '0x50'],
   ['WEFT_OPERATOR_KEY', 'two words'],

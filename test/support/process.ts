@@ -34,15 +34,19 @@ export async function startWeft(args: string[], options: Options = {}) {
 /** The environment without Weft's settings, so that no test reaches a developer's database or model. */
 export function cleanEnv() {
   return Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^(WEFT_|OPENAI_|DATABASE_URL$)/.test(name)),
+    Object.entries(process.env).filter(([name]) => !/^(WEFT_|OPENAI_|OTEL_|DATABASE_URL$)/.test(name)),
   );
 }
 
 async function spawnWeft(args: string[], { env, cwd = root, stdin = '' }: Options) {
-  await (built ??= build());
+  await ensureBuilt();
   const child = spawn(process.execPath, [`${root}dist/cli/main.js`, ...args], { cwd, env: { ...cleanEnv(), ...env } });
   child.stdin.end(stdin);
   return watch(child);
+}
+
+export function ensureBuilt() {
+  return (built ??= build());
 }
 
 /** Collects what a process prints, and lets a test wait for it. */

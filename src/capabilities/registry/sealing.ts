@@ -25,7 +25,10 @@ export function createSealer(vault: Vault, log: Logger): Sealer {
       try {
         return vault.open(row.secrets, ownerOf(row)) as Sealed;
       } catch (error) {
-        log.error({ capabilityId: row.id, cause: messageOf(error) }, 'Could not decrypt the secrets of a capability');
+        log.error(
+          { tenantId: row.tenantId, capabilityId: row.id, cause: messageOf(error) },
+          'Could not decrypt the secrets of a capability',
+        );
         throw new StepError('SECRET_UNREADABLE', `The secrets of the ${row.kind} "${row.name}" cannot be decrypted.`, {
           hint: 'Ask the operator to restore the WEFT_SECRET_KEY that it was registered under.',
         });
