@@ -10,6 +10,8 @@ import { resolveHost } from './resolve-host.js';
 export interface Guard {
   allow(tenantId: string, url: URL): void;
   dispatcherFor(caller: Caller, url: URL): Dispatcher;
+  /** For a connection that is made outside the pools and is not reused. */
+  ruleFor(tenantId: string, url: URL): EgressRule;
   close(): Promise<void>;
 }
 
@@ -20,7 +22,8 @@ interface Caller {
 }
 
 export function createGuard(egressAllow: readonly string[]): Guard {
-  const guarded = createPool(parseAllowList(egressAllow));
+  const admits = parseAllowList(egressAllow);
+  const guarded = createPool(admits);
   const unguarded = createPool(() => true);
   const grants = new Set<string>();
 
@@ -28,6 +31,7 @@ export function createGuard(egressAllow: readonly string[]): Guard {
     allow: (tenantId, url) => void grants.add(grantOf(tenantId, url)),
     dispatcherFor: ({ tenantId, trustedOrigin }, url) =>
       url.origin === trustedOrigin || grants.has(grantOf(tenantId, url)) ? unguarded : guarded,
+    ruleFor: (tenantId, url) => (grants.has(grantOf(tenantId, url)) ? () => true : admits),
     async close() {
       await Promise.all([guarded.destroy(), unguarded.destroy()]);
     },

@@ -1,14 +1,8 @@
 import { z } from 'zod';
+import { headerName } from '../../base/header-name.js';
 
 /** Of the URL, and of all headers together: about what servers accept. */
 export const HEAD_LENGTH = 16 * 1024;
-const OUR_HEADERS = /^(host|content-length|transfer-encoding|connection|keep-alive|upgrade|expect|idempotency-key)$/i;
-
-export const headerName = z.string().superRefine((name, context) => {
-  // A name that is no name may be a whole header, secret included, so it is not quoted.
-  if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) context.addIssue('a name holds a character that HTTP forbids');
-  if (OUR_HEADERS.test(name)) context.addIssue(`Weft sets ${name} itself`);
-});
 
 /** The headers of a registration. It gives them by lower-case name. */
 export const secretHeaders = z

@@ -4,6 +4,7 @@ import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
 import { StepError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
+import { CREDENTIAL_NAME } from '../secrets/find-secrets.js';
 import type { Endpoint } from './endpoint.js';
 import { connectionFailure, egressFailure, statusFailure } from './failures.js';
 import type { Guard } from './guard.js';
@@ -15,9 +16,13 @@ export interface OutboundRequest {
   headers: Record<string, string>;
   body?: string;
   signal: AbortSignal;
+  /** With `fail`, a redirect is a status like any other that is not a success. */
+  redirect?: 'fail';
 }
 
 interface OutboundReply {
+  status: number;
+  headers: Dispatcher.ResponseData['headers'];
   contentType: string;
   header(name: string): string | undefined;
   /** Decompressed. Read it to its end or break off, so that the connection is freed. */
@@ -38,18 +43,23 @@ const decompressors = new Map<string, () => Transform>([
 export function createSend(guard: Guard, tenantId: string, limits: Limits): Send {
   async function followRedirects(endpoint: Endpoint, request: OutboundRequest): Promise<Dispatcher.ResponseData> {
     const caller = { tenantId, trustedOrigin: endpoint.trusted ? endpoint.origin : undefined };
-    let { method, url, body } = request;
+    let { method, url, headers, body } = request;
     let { secretHeaders } = endpoint;
 
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-      if (url.origin !== endpoint.origin) secretHeaders = {};
+      if (url.origin !== endpoint.origin) {
+        secretHeaders = {};
+        headers = Object.fromEntries(
+          Object.entries(headers).filter(([name]) => !CREDENTIAL_NAME.test(name) || name === 'idempotency-key'),
+        );
+      }
       const response = await guard
         .dispatcherFor(caller, url)
         .request({
           origin: url.origin,
           path: url.pathname + url.search,
           method,
-          headers: { 'user-agent': 'weft', ...request.headers, ...secretHeaders },
+          headers: { 'user-agent': 'weft', ...headers, ...secretHeaders },
           body,
           signal: request.signal,
         })
@@ -57,7 +67,8 @@ export function createSend(guard: Guard, tenantId: string, limits: Limits): Send
           throw error instanceof EgressDenied ? egressFailure(endpoint, redirects > 0) : error;
         });
       const location = headerOf(response, 'location');
-      if (!REDIRECT_STATUSES.has(response.statusCode) || location === undefined) return response;
+      if (request.redirect === 'fail' || !REDIRECT_STATUSES.has(response.statusCode) || location === undefined)
+        return response;
 
       await response.body.dump();
       const next = URL.parse(location, url.href);
@@ -92,11 +103,12 @@ export function createSend(guard: Guard, tenantId: string, limits: Limits): Send
     }
 
     const header = (name: string) => headerOf(response, name);
-    if (response.statusCode < 300) return { contentType: header('content-type') ?? '', header, body: readBody() };
+    const { statusCode: status, headers } = response;
+    if (status < 300) return { status, headers, contentType: header('content-type') ?? '', header, body: readBody() };
     // The status is the news, even if the explanation is lost.
     const explanation = await text(readBody()).catch(() => '');
     request.signal.throwIfAborted();
-    throw statusFailure(endpoint, response.statusCode, explanation, headerOf(response, 'retry-after'));
+    throw statusFailure(endpoint, status, explanation, headerOf(response, 'retry-after'));
   };
 }
 
