@@ -1,0 +1,14 @@
+import { expect, test } from 'vitest';
+import { createTurns } from '../../../src/capabilities/sandbox/turns.js';
+
+test("a newcomer's turn comes before the backlogs of those who fill the threads", async () => {
+  const takeTurn = createTurns(2);
+  const { signal } = new AbortController();
+  const order = [];
+
+  await Promise.all(
+    [...'aaaabbbbc'].map((tenantId) => takeTurn(tenantId, signal, async () => void order.push(tenantId))),
+  );
+
+  expect(order.join('')).toBe('abcababab');
+});
