@@ -18,6 +18,20 @@ import { scalars } from './scalars.js';
 export function createSchema(): GraphQLSchema {
   return makeExecutableSchema({
     typeDefs: readFileSync(new URL('../../schema.graphql', import.meta.url), 'utf8'),
-    resolvers: [scalars, agents, tenancy, quotas, models, knowledge, tools, mcpServers, connections, workflows, runs, steps, approvals],
+    resolvers: [
+      scalars,
+      agents,
+      tenancy,
+      quotas,
+      models,
+      knowledge,
+      tools,
+      mcpServers,
+      connections,
+      workflows,
+      runs,
+      steps,
+      approvals,
+    ],
   });
 }

@@ -108,7 +108,7 @@ export function createCapabilities(options: CapabilitiesOptions): Capabilities {
   const connectionsPort = createConnectionsPorts(guard, limits);
 
   return {
-    portsFor(tenantId, { run, actorId, pinned, persist = (work) => work() } = {}) {
+    portsFor(tenantId, { run, actorId, pinned, persist = (work) => work() }: Caller = {}) {
       const ownDb: TenantAccess = { withTenant: (id, work) => persist(() => db.withTenant(id, work)) };
       const find = finderFor(tenantId, pinned, ownDb);
       const send = createSend(guard, tenantId, limits);

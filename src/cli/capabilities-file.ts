@@ -34,9 +34,15 @@ const knowledgeBase = z.strictObject({
   documents: z.array(z.strictObject({ name: z.string(), text: z.string(), metadata: z.json().optional() })).default([]),
 });
 
+const SERVER_KEYS = ['http', 'postgres', 'smtp', 'webhook'];
+const connection = z
+  .looseObject({ name: z.string() })
+  .refine((entry) => SERVER_KEYS.filter((key) => entry[key]).length === 1, `needs one of ${SERVER_KEYS.join(', ')}`);
+
 const fileSchema = z.strictObject({
   models: z.array(model).default([]),
   tools: z.array(tool).default([]),
+  connections: z.array(connection).default([]),
   knowledgeBases: z.array(knowledgeBase).default([]),
 });
 
@@ -51,10 +57,14 @@ export async function readCapabilitiesFile(path: string, limits: Limits): Promis
   throw new UserError('INPUT_INVALID', `${file.place(pointer)}: ${issue.message} (at ${pointer || 'the top'})`);
 }
 
-export function catalogueOf({ models, tools, knowledgeBases }: CapabilitiesFile): Catalogue {
+export function catalogueOf({ models, tools, connections, knowledgeBases }: CapabilitiesFile): Catalogue {
   const kinds = new Map<string, Map<string, ReturnType<Catalogue['find']>>>([
     ['model', new Map(models.map(({ name }) => [name, {}]))],
     ['knowledgeBase', new Map(knowledgeBases.map(({ name }) => [name, {}]))],
+    [
+      'connection',
+      new Map(connections.map((entry) => [entry.name, { type: SERVER_KEYS.find((key) => entry[key])?.toUpperCase() }])),
+    ],
     ['tool', new Map(tools.map((entry) => [entry.name, entry]))],
   ]);
   return {

@@ -21,7 +21,8 @@ export interface Host {
   readonly trace: Trace;
   now(): Date;
 
-  call(step: LiveStep, node: PlannedNode): void;
+  /** For a step that waits, the call sends the request of its wait, and may be put off. */
+  call(step: LiveStep, node: PlannedNode, delayMs?: number): void;
   wait(step: LiveStep, request: WaitRequest): void;
   /** Aborts the step's call or closes its wait, if it has one. */
   release(step: LiveStep): void;
@@ -73,6 +74,8 @@ export type Answer = { step: number } & (
   | { kind: 'result'; result: Json; idempotent: boolean }
   | { kind: 'error'; error: StepError; idempotent: boolean }
   | { kind: 'overdue' }
+  /** The request of a wait has been sent, or could not be. Either way the wait is still open. */
+  | { kind: 'sent'; error?: StepError }
   /** The process that made the call is gone. */
   | { kind: 'cutOff'; idempotent: boolean }
 );

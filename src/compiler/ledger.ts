@@ -5,6 +5,7 @@ import type { Field } from '../ir/field.js';
 import { withoutSensitive } from '../ir/output-fields.js';
 import { coerce } from '../ir/values/coerce.js';
 import { type Cell, createCell } from './cell.js';
+import type { Failure } from './failure.js';
 import type { PlannedGraph, PlannedNode, Program } from './program.js';
 import { ROOT_FRAME, type RunState, liveSteps, outerFrame, passPrefix, prefixOfPass } from './run-state.js';
 
@@ -16,7 +17,11 @@ export type Entry = {
   yields?: JsonObject | 'state';
   /** Its failure ended the frame. */
   fails?: true;
+  keeps?: Kept;
 };
+
+/** How a background step ended, for the step that waits for it. */
+export type Kept = { input: Json; result: Json } | { error: Failure };
 
 /** Where in a run something is seen from. */
 export interface Viewpoint {
@@ -37,6 +42,8 @@ export class Ledger {
   readonly #cells = new Map<string, Map<string, Cell>>();
   /** By loop, then by frame. A pass's output outlives the pass, until its loop ends. */
   readonly #outputs = new Map<string, Map<string, Share[] | 'failed'>>();
+  /** By frame, then by position. */
+  readonly #kept = new Map<string, Map<string, Kept>>();
 
   constructor(
     private readonly program: Program,
@@ -49,12 +56,17 @@ export class Ledger {
       this.#cell(from, name).reset(position, defaultOf(fieldIn(node.graph, name), name));
     }
     for (const [name, value] of Object.entries(entry.writes ?? {})) this.#cell(from, name).write(position, value);
+    if (entry.keeps) ensure(this.#kept, frame, () => new Map()).set(position.join(), entry.keeps);
 
     if (!entry.fails && !entry.yields) return;
     const outputs = ensure(this.#outputs, prefixOfPass(frame), () => new Map());
     const shares = ensure(outputs, frame, () => []);
     if (entry.fails) outputs.set(frame, 'failed');
     else if (entry.yields && shares !== 'failed') shares.push({ listed: node.listed, yields: entry.yields });
+  }
+
+  keptBy({ frame, position }: { frame: string; position: readonly number[] }): Kept | undefined {
+    return this.#kept.get(frame)?.get(position.join());
   }
 
   /** The named fields that have a value. */
@@ -102,6 +114,7 @@ export class Ledger {
 
   forgetPass(frame: string): void {
     this.#cells.delete(frame);
+    this.#kept.delete(frame);
   }
 
   forgetLoop(prefix: string): void {
@@ -111,7 +124,7 @@ export class Ledger {
   /** Forgets the passes and loops that are over, so that rebuilding a long run takes no more memory than running it. */
   keepOnly(state: RunState): void {
     const loops = new Set([ROOT_FRAME, ...liveSteps(state).map(passPrefix)]);
-    for (const frame of this.#cells.keys()) if (!state.frames[frame]) this.forgetPass(frame);
+    for (const frame of [...this.#cells.keys(), ...this.#kept.keys()]) if (!state.frames[frame]) this.forgetPass(frame);
     for (const prefix of this.#outputs.keys()) if (!loops.has(prefix)) this.forgetLoop(prefix);
   }
 

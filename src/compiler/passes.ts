@@ -34,8 +34,11 @@ export function variablesOf(stage: Stage, index: number): JsonObject {
 function resultOf(stage: Stage): JsonObject {
   const { host, node, step } = stage;
   const { onError } = scheduleOf(stage);
+  const failed = new Set(step.passes?.failed);
   const outputs = Array.from({ length: required(step.passes).opened }, (_, index) =>
-    host.ledger.outputOf({ frame: `${passPrefix(step)}${index}`, graph: required(node.body) }),
+    failed.has(index)
+      ? undefined
+      : host.ledger.outputOf({ frame: `${passPrefix(step)}${index}`, graph: required(node.body) }),
   );
   const results = outputs.flatMap((output) => output ?? (onError === 'null' ? [null] : []));
   return { results, count: results.length };

@@ -34,9 +34,12 @@ export interface PlannedNode extends Omit<GraphNode<NodeType>, 'body'> {
   body?: PlannedGraph;
 }
 
+/** The fault lies with this process and not with the run, which is left for another. */
+export class NotRunnableHere extends Error {}
+
 export function compileProgram(workflow: Workflow<NodeType>, plan: Plan, language: Language<NodeType>): Program {
   if (plan.format !== PLAN_FORMAT) {
-    throw new Error(`The workflow has a plan of format ${plan.format}, which only a newer Weft can run.`);
+    throw new NotRunnableHere(`The workflow has a plan of format ${plan.format}, which only a newer Weft can run.`);
   }
   const graphs: PlannedGraph[] = [];
   const nodes = new Map<string, PlannedNode>();

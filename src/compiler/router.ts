@@ -10,6 +10,7 @@ import {
   outerFrame,
   passPrefix,
   prefixOfPass,
+  unfinishedBackground,
 } from './run-state.js';
 
 export interface RouterListener {
@@ -54,7 +55,9 @@ export class Router {
   }
 
   isLive(step: LiveStep): boolean {
-    return this.state.frames[step.frame]?.steps[step.rank] === step;
+    const frame = this.state.frames[step.frame];
+    if (!frame) return false;
+    return step.background ? unfinishedBackground(frame).includes(step) : frame.steps[step.rank] === step;
   }
 
   loopOf({ key, loop }: Frame): LiveStep | undefined {
@@ -91,6 +94,11 @@ export class Router {
     this.#advance(frame);
   }
 
+  /** Looks again at a frame that may have nothing left to run, if it is still open. */
+  review(frame: Frame): void {
+    if (this.state.frames[frame.key] === frame) this.#advance(frame);
+  }
+
   /** Ends a step that arrives nowhere, without looking for what can fire. */
   remove(step: LiveStep): void {
     const frame = this.frameOf(step);
@@ -102,6 +110,7 @@ export class Router {
   /** Ends a frame, and terminates whatever is unfinished in it. */
   close(frame: Frame): void {
     for (const step of Object.values(frame.steps)) this.#terminate(step);
+    for (const step of unfinishedBackground(frame)) this.listener.dropped(step, 'TERMINATED');
     delete this.state.frames[frame.key];
   }
 

@@ -29,6 +29,8 @@ export interface Frame {
   rounds: Record<number, number>;
   /** By rank: a node has at most one unfinished step in a frame. */
   steps: Record<number, LiveStep>;
+  /** The steps that the flow has gone on from, oldest first. One that has ended stays while its end matters. */
+  background?: LiveStep[];
 }
 
 export interface LiveStep {
@@ -41,13 +43,20 @@ export interface LiveStep {
   /** Its frame's position, the head and round of each cycle around it, and its rank. Timing never changes it. */
   position: number[];
   visit: number;
-  phase: 'ready' | 'calling' | 'waiting' | 'backingOff' | 'looping';
+  phase: 'ready' | 'calling' | 'waiting' | 'backingOff' | 'looping' | 'ended';
   attempts: number;
   /** The attempts that failed. One that a crash cut off is not held against the step. */
   failures: number;
   /** Whether the deadline of its wait is its `timeoutMs`. */
   timesOut?: boolean;
-  passes?: { opened: number; open: number; stopped: boolean };
+  /** `failed` has the passes that a background step failed, since no entry in the ledger says so. */
+  passes?: { opened: number; open: number; stopped: boolean; failed?: number[] };
+  /** How many requests it has made of its callee. Sending one again does not count. */
+  requests?: number;
+  /** For a background step: whether a wait has come for it, and whether a later round has started its node again. */
+  background?: { awaited?: true; superseded?: true };
+  /** The number of the background step that it waits for. */
+  awaits?: number;
 }
 
 export const ROOT_FRAME = '';
@@ -71,8 +80,12 @@ export function outerFrame(key: string): string {
 
 export function liveSteps(state: RunState): LiveStep[] {
   return Object.values(state.frames)
-    .flatMap((frame) => Object.values(frame.steps))
+    .flatMap((frame) => [...Object.values(frame.steps), ...unfinishedBackground(frame)])
     .toSorted((a, b) => a.turn - b.turn);
+}
+
+export function unfinishedBackground({ background = [] }: Frame): LiveStep[] {
+  return background.filter(({ phase }) => phase !== 'ended');
 }
 
 /** A loop writes when it ends, so its position comes after the longer ones of its passes. */

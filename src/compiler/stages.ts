@@ -1,7 +1,7 @@
 import { StepError } from '../base/errors.js';
 import { type Json, type JsonObject, own } from '../base/json.js';
 import { createResolver } from '../ir/values/resolver.js';
-import type { Conclusion, StepContext, WaitRequest } from '../nodes/node-type.js';
+import { type Conclusion, type StepContext, type WaitRequest, calleeOf } from '../nodes/node-type.js';
 import { requireDeclared } from './declared.js';
 import { checkSize, entryOf, errorEntryOf } from './entries.js';
 import { type Failure, asStepError, failureOf } from './failure.js';
@@ -78,6 +78,11 @@ export function failedEnd(stage: Stage, error: Failure, output?: Json): StepEnd 
     outcome: { output, error: failure },
     entry: { fails: true },
   });
+  if (step.background) return { status: 'FAILED', outcome: { output, error }, entry: { keeps: { error } } };
+  const wasRequested = step.requests !== undefined;
+  if (wasRequested && calleeOf(node.spec)?.detached(node.config) && !node.exits.has('errorNext')) {
+    return { status: 'FAILED', outcome: { output, error }, exit: 'next' };
+  }
   // The error edge of a step past its limit may lead back to it, so it is taken only once.
   if (!node.exits.has('errorNext') || step.visit > node.maxVisits + 1) return unhandled(error);
   try {
@@ -112,7 +117,9 @@ export function contextOf({ program, host, node, step }: Stage): StepContext<unk
 function complete(stage: Stage, context: StepContext<unknown>, conclusion: Conclusion, result?: Json): Move {
   const { program, host, node, step } = stage;
   const { exit = 'next', branches, yields, stops } = conclusion;
-  const entry = entryOf(program, node, context, conclusion, result);
+  const entry = node.background
+    ? { keeps: { input: host.trace.inputOf(step) ?? null, result: result ?? null } }
+    : entryOf(program, node, context, conclusion, result);
   const output = yields ? host.ledger.resolveYield({ frame: step.frame, graph: node.graph }, yields) : result;
   return { to: 'complete', end: { status: 'COMPLETED', outcome: { output, branches }, exit, entry }, stops };
 }

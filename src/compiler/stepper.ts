@@ -1,7 +1,8 @@
 import type { StepError } from '../base/errors.js';
 import { type Json, own } from '../base/json.js';
 import { required } from '../base/required.js';
-import type { WaitRequest } from '../nodes/node-type.js';
+import { type WaitRequest, calleeOf } from '../nodes/node-type.js';
+import { claimAwaited, moveToBackground, outstandingIn, takeAwaited } from './background.js';
 import { outcomeUnknown, stepLimit, timedOut, visitLimit } from './errors.js';
 import { type Failure, StatedError, failureOf } from './failure.js';
 import type { Answer, Ending, Host, StepEnd, StepPlace } from './host.js';
@@ -26,7 +27,7 @@ export class Stepper {
   ) {
     this.#router = new Router(program, state, {
       dropped: (step, status) => this.#record(step, { status }),
-      drained: (frame) => this.#closeFrame(frame),
+      drained: (frame) => this.#drain(frame),
     });
     if (state.turns === 0) this.#router.openRun();
   }
@@ -56,10 +57,13 @@ export class Stepper {
         return this.#make(step, conclude(stage, answer.result), answer.idempotent);
       case 'error':
         return this.#failAttempt(step, answer.error, answer.idempotent);
+      case 'sent':
+        return step.phase === 'calling' ? this.#sent(step, answer.error) : undefined;
       case 'cutOff':
+        if (step.phase !== 'calling') return;
         if (!answer.idempotent) return this.#fail(step, failureOf(outcomeUnknown(), stage.node.id));
         this.host.trace.retrying(step, {});
-        return this.#attempt(step);
+        return calleeOf(stage.node.spec) ? this.#sendAgain(step, 0) : this.#attempt(step);
       case 'overdue':
         if (step.phase === 'backingOff') return this.#attempt(step);
         if (step.timesOut) return this.#failAttempt(step, timedOut(required(stage.node.config.timeoutMs)), true);
@@ -81,7 +85,16 @@ export class Stepper {
     const loop = stage.node.spec.flow === 'start' ? this.#router.loopOf(frame) : undefined;
     step.attempts++;
     this.host.trace.attempting(step);
-    this.#make(step, attempt(stage, loop && variablesOf(this.#stage(loop), required(frame.iteration.at(-1)))));
+    const move = attempt(stage, loop && variablesOf(this.#stage(loop), required(frame.iteration.at(-1))));
+
+    if (stage.node.background && !step.background && move.to !== 'fail') {
+      moveToBackground(frame, step, this.host.ledger);
+      this.#router.leave(step, 'next');
+      if (!this.#router.isLive(step)) return;
+    }
+    const awaited = stage.node.awaits === undefined ? undefined : (claimAwaited(stage, frame) ?? 'nothing');
+    if (move.to === 'wait' && (awaited === 'nothing' || awaited?.phase === 'ended')) this.#takeAwaited(step);
+    else this.#make(step, move);
   }
 
   #make(step: LiveStep, move: Move, idempotent = true): void {
@@ -92,6 +105,7 @@ export class Stepper {
       case 'wait':
         step.phase = 'waiting';
         this.#wait(step, move.request);
+        if (calleeOf(this.#router.nodeOf(step).spec)) this.#send(step);
         return this.host.trace.waiting(step);
       case 'loop':
         step.phase = 'looping';
@@ -112,6 +126,44 @@ export class Stepper {
     this.host.wait(step, step.timesOut ? { ...request, dueAt: timeoutAt } : request);
   }
 
+  #send(step: LiveStep): void {
+    step.phase = 'calling';
+    step.requests = (step.requests ?? 0) + 1;
+    this.host.call(step, this.#router.nodeOf(step));
+  }
+
+  #sent(step: LiveStep, error: StepError | undefined): void {
+    if (!error) return void (step.phase = 'waiting');
+    const node = this.#router.nodeOf(step);
+    const failure = failureOf(error, node.id);
+    const delay = retryDelay(node, error, { failures: ++step.failures, idempotent: true });
+    if (delay === undefined) return this.#fail(step, failure);
+    this.host.trace.retrying(step, { error: failure });
+    this.#sendAgain(step, delay);
+  }
+
+  /** The wait stays open: the request may have arrived after all, and its answer must find it. */
+  #sendAgain(step: LiveStep, delayMs: number): void {
+    step.attempts++;
+    this.host.trace.attempting(step);
+    this.host.trace.waiting(step);
+    this.host.call(step, this.#router.nodeOf(step), delayMs);
+  }
+
+  #takeAwaited(step: LiveStep): void {
+    const taken = takeAwaited(this.#stage(step), this.#router.frameOf(step));
+    if ('error' in taken) this.#fail(step, taken.error);
+    else this.#complete(step, { to: 'complete', end: taken.end, stops: undefined });
+  }
+
+  #endInBackground(step: LiveStep, frame: Frame): void {
+    step.phase = 'ended';
+    for (const wait of Object.values(frame.steps)) {
+      if (wait.awaits === step.number && wait.phase === 'waiting' && this.#router.isLive(wait)) this.#takeAwaited(wait);
+    }
+    this.#router.review(frame);
+  }
+
   #fillLoop(loop: LiveStep): void {
     const move = fillLoop(this.#stage(loop), (index) => this.#router.openPass(loop, index));
     if (move) this.#make(loop, move);
@@ -120,6 +172,7 @@ export class Stepper {
   #complete(step: LiveStep, { end, stops }: Move & { to: 'complete' }): void {
     const frame = this.#router.frameOf(step);
     this.#record(step, end);
+    if (step.background) return this.#endInBackground(step, frame);
     if (stops === 'run') {
       const { graph } = this.#router.nodeOf(step);
       const ending = endingWith(() =>
@@ -150,9 +203,17 @@ export class Stepper {
     const frame = this.#router.frameOf(step);
     const end = failedEnd(stage, error, output);
     this.#record(step, end);
+    if (step.background) return this.#endInBackground(step, frame);
     if (end.exit) return this.#router.leave(step, end.exit);
     this.#router.remove(step);
     this.#closeFrame(frame, end.outcome?.error);
+  }
+
+  #drain(frame: Frame): void {
+    const { error, unfinished } = outstandingIn(frame, this.host.ledger);
+    const passes = this.#router.loopOf(frame)?.passes;
+    if (error && passes) (passes.failed ??= []).push(required(frame.iteration.at(-1)));
+    if (error || !unfinished) this.#closeFrame(frame, error);
   }
 
   #closeFrame(frame: Frame, error?: Failure): void {

@@ -1,6 +1,8 @@
 import type { Transaction } from './database.js';
 
 export interface NewBlob {
+  /** The run that uses it. */
+  runId: string;
   hash: string;
   content: Uint8Array;
   parts: string[];
@@ -13,10 +15,12 @@ interface StoredBlob {
 }
 
 /**
- * Stores blobs and records that the run uses them. One that exists is touched, which keeps collection away from it.
+ * Stores blobs and records that their runs use them. One that exists is touched, which keeps collection away from it.
  * Touching locks the row, so it goes in hash order: two writers cannot deadlock.
  */
-export async function writeBlobs(tx: Transaction, tenantId: string, runId: string, blobs: NewBlob[]): Promise<void> {
+export async function writeBlobs(tx: Transaction, tenantId: string, used: NewBlob[]): Promise<void> {
+  const blobs = [...new Map(used.map((blob) => [blob.hash, blob])).values()];
+  const uses = JSON.stringify(used.map(({ runId, hash }) => ({ runId, hash })));
   // The contents travel as one binary parameter. In an array they would be sent as text of twice the size.
   const contents = Buffer.concat(blobs.map(({ content }) => content));
   let end = 1;
@@ -35,7 +39,8 @@ export async function writeBlobs(tx: Transaction, tenantId: string, runId: strin
       ON CONFLICT (tenant_id, hash) DO UPDATE SET touched_at = now()
       RETURNING hash
     )
-    INSERT INTO blob_uses (tenant_id, run_id, hash) SELECT ${tenantId}, ${runId}, hash FROM stored
+    INSERT INTO blob_uses (tenant_id, run_id, hash)
+    SELECT ${tenantId}, "runId", hash FROM stored JOIN json_to_recordset(${uses}::json) AS uses ("runId" text, hash text) USING (hash)
     ON CONFLICT DO NOTHING`;
 }
 

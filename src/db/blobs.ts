@@ -20,6 +20,8 @@ const REMEMBERED_CHARACTERS = 64 * 1024 * 1024;
 /** Few, because V8 compares long keys of equal length one by one. */
 const REMEMBERED_STRINGS = 256;
 
+const postponed = new WeakMap<Transaction, { tenantId: string; blobs: NewBlob[] }>();
+
 /**
  * Packs the values of one run, for one hold of it. What it has flushed it takes as stored, so commit its flushes in
  * order, and drop it when one of them fails.
@@ -46,7 +48,9 @@ export class Packer {
     const blobs = this.pending;
     if (blobs.length === 0) return;
     this.pending = [];
-    await writeBlobs(tx, this.tenantId, this.runId, blobs);
+    const waiting = postponed.get(tx);
+    if (waiting) for (const blob of blobs) waiting.blobs.push(blob);
+    else await writeBlobs(tx, this.tenantId, blobs);
   }
 
   /** As `unpack`, and remembers the run's own blobs, so that packing them again costs nothing. */
@@ -72,7 +76,8 @@ export class Packer {
   private makeBlob(skeleton: Skeleton): Skeleton {
     const content = encodeSkeleton(skeleton);
     const hash = createHash('sha256').update(content).digest('hex');
-    if (!this.used.has(hash)) this.pending.push({ hash, content, parts: [...new Set(hashesIn(skeleton.holes))] });
+    const parts = [...new Set(hashesIn(skeleton.holes))];
+    if (!this.used.has(hash)) this.pending.push({ runId: this.runId, hash, content, parts });
     this.used.add(hash);
     return { rest: null, holes: hash };
   }
@@ -92,6 +97,21 @@ export class Packer {
   }
 }
 
+/**
+ * Makes all flushes of `work` into one at its end. A flush locks its blobs in order, but two flushes together do not,
+ * and two transactions that share large values could then deadlock.
+ */
+export async function writeBlobsLast(tx: Transaction, tenantId: string, work: () => Promise<void>): Promise<void> {
+  const blobs: NewBlob[] = [];
+  postponed.set(tx, { tenantId, blobs });
+  try {
+    await work();
+  } finally {
+    postponed.delete(tx);
+  }
+  if (blobs.length > 0) await writeBlobs(tx, tenantId, blobs);
+}
+
 /** Reads packed values with at most one query. Values that share a blob share it in memory too. */
 export function unpack(tx: Transaction, stored: Uint8Array[]): Promise<Json[]> {
   return restore(tx, stored, null);
@@ -105,6 +125,10 @@ async function restore(
 ): Promise<Json[]> {
   const skeletons = stored.map(decodeSkeleton);
   const hashes = new Set(skeletons.flatMap(({ holes }) => hashesIn(holes)));
+  const waiting = postponed.get(tx);
+  // Rare: a wait that is answered, at length, by the very commit that opens it.
+  if (waiting?.blobs.some(({ hash }) => hashes.has(hash)))
+    await writeBlobs(tx, waiting.tenantId, waiting.blobs.splice(0));
   const rows = hashes.size === 0 ? [] : await readBlobs(tx, [...hashes], runId);
   const blobs = new Map(rows.map((row) => [row.hash, row]));
   const values = new Map<string, Json>();

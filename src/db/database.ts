@@ -9,6 +9,8 @@ export type Transaction = Prisma.TransactionClient;
 /** Called with a notification's payload, or with `undefined` when some may have been missed: read again. */
 export type Listener = (payload: string | undefined) => void;
 
+export type TenantAccess = Pick<Database, 'withTenant'>;
+
 export interface Database {
   /**
    * One transaction that sees and changes only this tenant's rows. It commits if `work` resolves.

@@ -1,11 +1,27 @@
 import { UserError } from '../base/errors.js';
+import type { JsonObject } from '../base/json.js';
 import { required } from '../base/required.js';
 import type { Ending } from '../compiler/host.js';
 import type { Run, Transaction, Wait } from '../db/database.js';
 import type { ChildRequest } from '../nodes/node-type.js';
+import type { LoadedProgram } from './programs.js';
 import type { EngineServices } from './services.js';
 import { startRun } from './start.js';
 import { type WaitAnswer, storeAnswer } from './waits.js';
+
+export interface Child extends Pick<Run, 'workspaceId' | 'workflowId' | 'versionId' | 'programId'> {
+  input: JsonObject;
+  /** Its wait is answered as it starts, so it is neither cancelled with its parent nor counted in it. */
+  detached?: boolean;
+}
+
+/** The child that a node was linked to when its workflow was published. */
+export function linkedChild({ children }: LoadedProgram, parent: Run, { key, version, input }: ChildRequest): Child {
+  const { workflowId, versionId, programId } = required(
+    children.find((link) => link.key === key && link.version === version),
+  );
+  return { workspaceId: parent.workspaceId, workflowId, versionId, programId, input };
+}
 
 /** Starts the run that answers a wait. It is part of the parent's commit, so a step never has two or none. */
 export async function startChild(
@@ -13,33 +29,46 @@ export async function startChild(
   tx: Transaction,
   parent: Run,
   wait: Wait,
-  { key, version, input }: ChildRequest,
+  { detached, ...child }: Child,
 ): Promise<void> {
-  const { tenantId, workspaceId, startedBy } = parent;
-  const { children } = await services.programs.load(tx, parent.programId);
-  const { workflowId, versionId, programId } = required(
-    children.find((link) => link.key === key && link.version === version),
-  );
+  const { irDepth } = services.language.limits;
+  if ((await depthOf(tx, parent)) >= irDepth) {
+    const message = `Child runs would be nested deeper than the limit of ${irDepth}.`;
+    const hint = 'Look for workflows that call each other without end.';
+    await storeAnswer(services, tx, wait, { error: { code: 'LIMIT_EXCEEDED', message, hint } });
+    return;
+  }
   try {
     await startRun(services, tx, {
-      tenantId,
-      workspaceId,
-      workflowId,
-      versionId,
-      programId,
-      startedBy,
-      input,
+      ...child,
+      tenantId: parent.tenantId,
+      startedBy: parent.startedBy,
       parentId: parent.id,
       parentStep: wait.stepNumber,
-      parentWaitId: wait.id,
+      parentWaitId: detached ? null : wait.id,
       rootId: parent.rootId ?? parent.id,
     });
+    if (detached) await storeAnswer(services, tx, wait, { result: null });
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     const message = `The child workflow refused its input. ${error.message}`;
     const hint = "Make `inputMapping` fit the child workflow's inputs.";
     await storeAnswer(services, tx, wait, { error: { code: error.code, message, hint } });
   }
+}
+
+/** How many runs are above it. */
+async function depthOf(tx: Transaction, { parentId, rootId }: Run): Promise<number> {
+  if (parentId === null) return 0;
+  if (parentId === rootId) return 1;
+  const above = await tx.$queryRaw<unknown[]>`
+    WITH RECURSIVE above AS (
+      SELECT parent_id FROM runs WHERE id = ${parentId}
+      UNION ALL
+      SELECT runs.parent_id FROM above JOIN runs ON runs.id = above.parent_id
+    )
+    SELECT 1 FROM above`;
+  return above.length;
 }
 
 /** Tells the step that waits for a run how the run ended. Without an ending, it was cancelled. */
@@ -88,13 +117,14 @@ export async function countChildren(tx: Transaction, waitIds: string[]): Promise
     ) total WHERE runs.id = total.id`;
 }
 
-/** For each of these runs, its own id and those of the unfinished runs below it. */
+/** For each of these runs, its own id and those of the unfinished runs below it that it waits for. */
 export async function unfinishedFamilies(tx: Transaction, runIds: string[]): Promise<{ top: string; id: string }[]> {
   return tx.$queryRaw`
     WITH RECURSIVE family (top, id) AS (
       SELECT id, id FROM runs WHERE id = ANY(${runIds}::text[]) AND finished_at IS NULL
       UNION ALL
-      SELECT top, runs.id FROM family JOIN runs ON runs.parent_id = family.id WHERE finished_at IS NULL
+      SELECT top, runs.id FROM family JOIN runs ON runs.parent_id = family.id
+      WHERE finished_at IS NULL AND parent_wait_id IS NOT NULL
     )
     SELECT top, id FROM family`;
 }

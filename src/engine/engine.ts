@@ -7,14 +7,16 @@
  *       answers  │        ▼   │
  *                └─────── WAITING          and from any of the three, CANCELLED
  */
+import type { StepError } from '../base/errors.js';
 import type { Json } from '../base/json.js';
 import type { Transaction, Wait } from '../db/database.js';
 import { cancelRun } from './finish.js';
 import { Programs } from './programs.js';
 import type { EngineOptions } from './services.js';
 import { type RunRequest, startRun } from './start.js';
+import { sweepChore } from './sweep.js';
 import { Masks } from './trace/masking/masks.js';
-import { answerWait } from './waits.js';
+import { answerWait, errorAnswer } from './waits.js';
 import { startWorker } from './worker.js';
 
 export type Engine = ReturnType<typeof createEngine>;
@@ -28,7 +30,9 @@ export function createEngine(options: EngineOptions) {
     masks,
     startRun: (tx: Transaction, request: RunRequest) => startRun(services, tx, request),
     cancelRun: (tx: Transaction, runId: string) => cancelRun(services, tx, runId),
-    answerWait: (tx: Transaction, wait: Wait, answer: Json) => answerWait(services, tx, wait, answer),
+    answerWait: (tx: Transaction, wait: Wait, result: Json) => answerWait(services, tx, wait, { result }),
+    failWait: (tx: Transaction, wait: Wait, error: StepError) => answerWait(services, tx, wait, errorAnswer(error)),
     work: () => startWorker(services),
+    sweep: sweepChore(services),
   };
 }

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { newId } from '../base/ids.js';
 import { type Json, decodeJson, encodeJson } from '../base/json.js';
 import { required } from '../base/required.js';
-import { type Program, compileProgram } from '../compiler/program.js';
+import { NotRunnableHere, type Program, compileProgram } from '../compiler/program.js';
 import type { Transaction } from '../db/database.js';
 import { type Plan, planWorkflow } from '../ir/graph/plan.js';
 import type { Language } from '../ir/node-spec.js';
@@ -91,7 +91,7 @@ export class Programs {
 
     const { language, lacks } = withStandIns(ir, { ...this.language, limits });
     const { workflow, diagnostics } = parseWorkflow(ir, language);
-    if (!workflow) throw new Error(`This process cannot read a stored workflow. ${diagnostics[0]?.message}`);
+    if (!workflow) throw new NotRunnableHere(`This process cannot read a stored workflow. ${diagnostics[0]?.message}`);
     return { workflow, language: { ...language, limits: this.language.limits }, lacks };
   }
 }

@@ -1,3 +1,4 @@
+import type { StepError } from '../base/errors.js';
 import type { Json } from '../base/json.js';
 import { required } from '../base/required.js';
 import type { Failure } from '../compiler/failure.js';
@@ -11,15 +12,19 @@ import { holderTopic } from './topics.js';
 /** It is a stored format. */
 export type WaitAnswer = { result: Json } | { error: Omit<Failure, 'nodeId'> };
 
-/** Hands a wait its result. False if it has one already, is past its deadline or is no longer wanted. */
+export function errorAnswer({ code, message, options }: StepError): WaitAnswer {
+  return { error: { code, message, hint: options.hint ?? null } };
+}
+
+/** Hands a wait its answer. False if it has one already, is past its deadline or is no longer wanted. */
 export async function answerWait(
   services: EngineServices,
   tx: Transaction,
   wait: Wait,
-  result: Json,
+  answer: WaitAnswer,
 ): Promise<boolean> {
   const run = required(await lockRun(tx, wait.runId));
-  if (!(await storeAnswer(services, tx, wait, { result }))) return false;
+  if (!(await storeAnswer(services, tx, wait, answer))) return false;
   // So that whoever answered never reads that the run still waits.
   if (run.status === 'WAITING') await changeStatus(tx, run.id, { status: 'QUEUED' });
   return true;

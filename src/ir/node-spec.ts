@@ -28,8 +28,12 @@ export interface NodeSpec<Config = unknown> {
    * says what the state's declarations promise of a value.
    */
   passes?(config: Config, typeOf: (value: Json) => Field): { fields: Fields; concurrent: boolean };
+  /** Whether the flow goes on as soon as a step has begun. Its result is then for a node that has it as `awaited`. */
+  background?(config: Config): boolean;
   /** Problems that only this type can see. Each `path` is relative to the node. */
-  check?(config: Config, place: { inBody: boolean }): NodeProblem[];
+  check?(config: Config, context: { inBody: boolean; limits: Limits }): NodeProblem[];
+  /** For a type that is off until a tenant turns it on: the setting that does, and the error until then. */
+  optIn?: { setting: string; refusal: Pick<Diagnostic, 'code' | 'message' | 'hint'> };
 }
 
 export type NodeProblem = Omit<Diagnostic, 'nodeId'>;

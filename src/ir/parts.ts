@@ -16,7 +16,15 @@ export type Mark =
   | { part: 'template' }
   | { part: 'predicate'; otherwise?: string }
   | { part: 'targets'; withoutResult?: boolean }
-  | { part: 'capability'; kind: string; resultKey?: string; versionKey?: string }
+  | {
+      part: 'capability';
+      kind: string;
+      resultKey?: string;
+      versionKey?: string;
+      types?: string[];
+      needs?: Record<string, string>;
+    }
+  | { part: 'awaited' }
   | { part: 'form' }
   | { part: 'body' };
 
@@ -75,9 +83,15 @@ export function targets(options: Options<'targets'> = {}): z.ZodType<string[]> {
 /**
  * The name of something that a developer registered. With `resultKey`, the node calls it with its `inputMapping`, and
  * its answer is that key of the node's result. `versionKey` is the key of the node that may name a version of it.
+ * `types` are those of its kind that the node takes, and `needs` has the key that the node must have for a type.
  */
 export function capability(kind: string, options: Omit<Options<'capability'>, 'kind'> = {}): z.ZodType<string> {
   return marked(nameSchema, { part: 'capability', kind, ...options });
+}
+
+/** The id of a background node in the same graph. This node waits for it, and applies its `outputMapping`. */
+export function awaited(): z.ZodType<string> {
+  return marked(nameSchema, { part: 'awaited' });
 }
 
 /** Fields for a person to fill in. Their defaults are values. */

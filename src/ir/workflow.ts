@@ -39,6 +39,10 @@ export interface GraphNode<Spec extends NodeSpec = NodeSpec> {
   reads: ReadonlySet<string> | 'all';
   /** The fields that its config sets, or puts back to their defaults. A body's writes are its own. */
   writes: readonly { field: string; resets: boolean }[];
+  /** The flow does not wait for its steps, and its `outputMapping` applies at a node that does. */
+  background: boolean;
+  /** The id of the background node that it waits for. */
+  awaits?: string;
   body?: Graph<Spec>;
 }
 

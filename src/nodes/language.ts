@@ -1,18 +1,23 @@
 import type { Limits } from '../base/limits.js';
 import type { Language } from '../ir/node-spec.js';
 import { builtInReducers } from '../ir/reducers.js';
+import { agentNode } from './agent.js';
 import { assignNode } from './assign.js';
+import { codeNode } from './code/code.js';
 import { conditionNode } from './condition.js';
 import { endNode } from './end.js';
+import { httpNode } from './http/http.js';
 import { humanNode } from './human.js';
 import { intentNode } from './intent.js';
 import { llmNode } from './llm/llm.js';
 import { loopNode } from './loop.js';
 import type { NodeType } from './node-type.js';
+import { notifyNode } from './notify.js';
 import { guardNodeType } from './plugins/guard-node-type.js';
 import { guardReducer } from './plugins/guard-reducer.js';
 import type { Extension } from './plugins/kit.js';
 import { ragNode } from './rag.js';
+import { sqlNode } from './sql/sql.js';
 import { startNode } from './start.js';
 import { subgraphNode } from './subgraph.js';
 import { toolNode } from './tool.js';
@@ -26,10 +31,15 @@ const builtInNodeTypes = [
   toolNode,
   llmNode,
   ragNode,
+  httpNode,
+  sqlNode,
+  notifyNode,
   intentNode,
+  codeNode,
   humanNode,
   loopNode,
   subgraphNode,
+  agentNode,
   waitNode,
 ];
 

@@ -3,7 +3,10 @@ import type { Limits } from '../base/limits.js';
 import type { NodeSpec } from '../ir/node-spec.js';
 import type { Resolver } from '../ir/values/resolver.js';
 import type { NodeKeys } from '../ir/workflow.js';
-import type { Ports, Usage } from './ports.js';
+import type { CallOptions, Ports, Usage } from './ports.js';
+
+/** For an attempt of a `read` or a `write` call whose node has no `timeoutMs`. */
+export const CALL_TIMEOUT_MS = 10_000;
 
 /**
  * A step goes through three stages, and a node type fills in those that it needs:
@@ -50,6 +53,19 @@ interface WaitNodeType<Config = unknown, Input = Json, Result = Json> extends St
   request(step: StepContext<Config> & { input: Input }): WaitRequest;
   /** What it means when the wait's deadline comes before its answer. */
   overdue?(step: StepContext<Config> & { input: Input }): Conclusion;
+  callee?: CalleeStages<Config, Input>;
+}
+
+/**
+ * For a wait that something registered answers, with `{ output }`. What the name stands for is looked up as the wait
+ * opens: a workflow is run as a child, and anything else is sent the request.
+ */
+interface CalleeStages<Config, Input> {
+  name(config: Config): string;
+  /** The step ends once its request is handed over, and the flow goes on even if that fails. */
+  detached(config: Config): boolean;
+  /** Runs once the wait is committed, and again after a crash. A detached step gives no wait to answer. */
+  send(call: { config: Config; input: Input; waitId?: string } & CallOptions & Ports): Promise<void>;
 }
 
 /** Runs its body, and gets `{ results, count }`: the output of each pass, in order. */
@@ -156,6 +172,10 @@ export type BranchDecision = {
   taken: boolean;
   next: string[];
 };
+
+export function calleeOf(spec: NodeType): CalleeStages<unknown, Json> | undefined {
+  return spec.effect === 'wait' ? spec.callee : undefined;
+}
 
 export function defineNodeType<Config, Input extends Json = JsonObject, Result extends Json = Json>(
   nodeType: NodeType<Config, Input, Result>,

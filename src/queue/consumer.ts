@@ -149,7 +149,8 @@ export class Consumer {
     try {
       await handle({ tenantId, key, signal: lease.signal, touch: (tx) => this.#leases.confirm(lease, tx) });
     } catch (error) {
-      log.warn({ err: error, tenantId, key, failures: failures + 1 }, 'A job failed, and will be tried again');
+      const subject = job.name === 'runs' ? { runId: key } : { key };
+      log.warn({ err: error, tenantId, ...subject, failures: failures + 1 }, 'A job failed, and will be tried again');
       const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** failures, LONGEST_BACKOFF_MS);
       outcome = () => replaceJob(boss, db, job, failures + 1, new Date(Date.now() + backoffMs));
     }

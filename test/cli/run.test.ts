@@ -81,3 +81,31 @@ test.each([
 ])('%s is refused', async (_, args, message) => {
   expect(await runWeft(['run', ...args])).toEqual({ code: 1, stdout: '', stderr: expect.stringMatching(message) });
 });
+
+test('the documents of a capabilities file are indexed before the run starts', async () => {
+  const search = {
+    id: 'find',
+    type: 'rag',
+    knowledgeBase: 'docs',
+    query: 'refund',
+    outputMapping: { found: '$.text' },
+  };
+  const documents = [{ name: 'policy', text: 'Refunds take a week.' }];
+  const cwd = createScratch({
+    'flow.json': chain([search, { id: 'done', type: 'end' }]),
+    'docs.json': { knowledgeBases: [{ name: 'docs', documents }] },
+  });
+
+  const { stdout } = await runWeft(['run', 'flow.json', '--capabilities', 'docs.json'], { cwd });
+
+  expect(JSON.parse(stdout)).toEqual({ found: 'Refunds take a week.' });
+});
+
+test("the user's own file may run code", async () => {
+  const work = { id: 'work', type: 'code', source: 'return 6 * 7', outputMapping: { answer: '$.result' } };
+  const cwd = createScratch({ 'flow.json': chain([work, { id: 'done', type: 'end' }]) });
+
+  const { code, stdout } = await runWeft(['run', 'flow.json'], { cwd });
+
+  expect([code, JSON.parse(stdout)]).toEqual([0, { answer: 42 }]);
+});

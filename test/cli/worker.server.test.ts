@@ -15,8 +15,11 @@ test('a server without a worker leaves its runs to `weft worker`', async () => {
   const run = await workflow.start({ value: 'patient' }, { waitMs: 1000 });
   expect(await run.status()).toBe('QUEUED');
 
-  const worker = await deployment.start(['worker']);
+  const worker = await deployment.start(['worker'], { WEFT_PROBE_PORT: '0' });
   expect(await run.output()).toEqual({ value: 'patient' });
+  const [, probes] = await worker.printed(/^Weft answers probes on (\S+)$/m);
+  const statusOf = async (path) => (await fetch(`${probes}/${path}`)).status;
+  expect(await Promise.all(['healthz', 'readyz', 'metrics', 'graphql'].map(statusOf))).toEqual([200, 200, 200, 404]);
   expect(await worker.kill('SIGTERM')).toMatchObject({ code: 0 });
 });
 

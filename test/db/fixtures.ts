@@ -37,7 +37,7 @@ export async function createTenant(db: Database): Promise<string> {
     await tx.workflow.create({
       data: { ...own, workspaceId: id, key: 'flow', name: 'Flow', draftIr: bytes, draftRevision: 1 },
     });
-    await tx.program.create({ data: { ...own, ir: bytes, plan: bytes } });
+    await tx.program.create({ data: { ...own, ir: bytes, plan: bytes, children: bytes } });
     await tx.version.create({
       data: { ...own, workflowId: id, programId: id, number: '1.0.0', publishedBy: id, publishedAt: at },
     });

@@ -19,8 +19,9 @@ const leftOut = Array.from({ length: 28 }, (_, n) => `  - { id: n${n + 2}, type:
 test.each(examples)('the example of $code gives that alone', ({ code, text, yaml }) => {
   const ir = { id: 'example', name: 'Example', ...parse(yaml.replace('  # and so on, up to', leftOut)) };
   const severity = text.startsWith('A warning') ? 'WARNING' : 'ERROR';
+  const optIns = { codeNodesEnabled: code !== 'CODE_DISABLED' };
 
-  expect(checkWorkflow(ir, language, { catalogue })).toMatchObject([{ code, severity }]);
+  expect(checkWorkflow(ir, language, { catalogue, optIns })).toMatchObject([{ code, severity }]);
 });
 
 test('every code that the checks give has an example', () => {

@@ -3,6 +3,9 @@ import { expect } from 'vitest';
 import { parse } from 'yaml';
 import { defaultLimits } from '../../src/base/limits.js';
 import { createLanguage } from '../../src/nodes/language.js';
+import { registerAgent } from '../support/agents.js';
+import { registerConnection, startMailServer } from '../support/connections.js';
+import { createBase } from '../support/knowledge.js';
 import { test } from '../support/weft.js';
 
 const page = readFileSync('docs/language.md', 'utf8');
@@ -16,11 +19,18 @@ const examples = page.split(/^#+ (?=[A-Z`])/m).flatMap((section) =>
   })),
 );
 
-test.for(examples)('the example under $heading runs as it says', async ({ ir, story }, { weft, model, tools }) => {
+// That one needs a database server, so sql.server.test.ts runs it.
+const runnable = examples.filter(({ heading }) => heading !== '`sql`');
+
+test.for(runnable)('the example under $heading runs as it says', async ({ ir, story }, { weft, model, tools }) => {
   if (story.model) model.script(story.model);
   tools.route('/orders/:id', story.tool);
   await weft.registerTool(tools.tool('orderLookup', 'GET /orders/{orderId}'));
-  await weft.publish(examples[0].ir);
+  if (story.documents) await (await createBase(weft, { name: 'handbook' })).index(story.documents);
+  await weft.mutate('tenantSettingsUpdate', { codeNodesEnabled: true });
+  if (ir.nodes[1].type === 'http') await registerConnection(weft, 'shopApi', { http: { baseUrl: tools.url } });
+  if (ir.nodes[1].type === 'notify') await registerConnection(weft, 'mail', { smtp: (await startMailServer()).smtp });
+  await registerAgent(weft, 'greeter', { workflowId: (await weft.publish(examples[0].ir)).id });
   const workflow = await weft.publish({ ...ir, id: 'example' });
 
   const run = await workflow.start(story.input);

@@ -1,4 +1,5 @@
 import { createApiKey, revokeApiKey } from '../../features/keys/keys.js';
+import { updateTenantSettings } from '../../features/tenants/settings.js';
 import { createTenant, listTenants } from '../../features/tenants/tenants.js';
 import { readViewer } from '../../features/tenants/viewer.js';
 import { createWorkspace, findWorkspace, listWorkspaces } from '../../features/workspaces/workspaces.js';
@@ -14,6 +15,7 @@ export const tenancy: Resolvers = {
   },
   Mutation: {
     tenantCreate: (_, { input }, ctx) => payloadOf(createTenant(ctx, input)),
+    tenantSettingsUpdate: (_, { input }, ctx) => payload('tenant', updateTenantSettings(ctx, input)),
     workspaceCreate: (_, { input }, ctx) => payload('workspace', createWorkspace(ctx, input)),
     apiKeyCreate: (_, { input }, ctx) => payloadOf(createApiKey(ctx, input)),
     apiKeyRevoke: (_, { input }, ctx) => payload('apiKey', revokeApiKey(ctx, input)),

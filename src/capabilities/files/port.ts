@@ -5,7 +5,7 @@ import { fileIdsIn, isFileValue } from '../../base/file-value.js';
 import { type Json, isJsonObject, mapValues } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
 import { required } from '../../base/required.js';
-import type { Database, Run, Transaction } from '../../db/database.js';
+import type { Run, TenantAccess, Transaction } from '../../db/database.js';
 import {
   fileValueOf,
   hashContent,
@@ -21,7 +21,7 @@ import type { FileLinks } from './links.js';
 import type { TextReader } from './text/reader.js';
 
 interface FileServices {
-  db: Database;
+  db: TenantAccess;
   clock: Clock;
   limits: Limits;
   links: FileLinks;

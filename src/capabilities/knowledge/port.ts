@@ -1,5 +1,5 @@
 import type { Limits } from '../../base/limits.js';
-import type { Database } from '../../db/database.js';
+import type { TenantAccess } from '../../db/database.js';
 import type { Knowledge } from '../../nodes/ports/knowledge.js';
 import type { Models } from '../../nodes/ports/models.js';
 import type { Find } from '../registry/finder.js';
@@ -8,7 +8,7 @@ import { search } from './search/search.js';
 
 export function knowledgePort(
   find: Find,
-  { db, tenantId, limits }: { db: Database; tenantId: string; limits: Limits },
+  { db, tenantId, limits }: { db: TenantAccess; tenantId: string; limits: Limits },
   modelsOf: (ownerId: string) => Models,
 ): Knowledge {
   const transact: Transact = (work) => db.withTenant(tenantId, work);

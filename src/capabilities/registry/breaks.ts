@@ -12,6 +12,7 @@ const UPPER_BOUNDS = new Set(['maximum', 'exclusiveMaximum', 'maxLength', 'maxIt
  * cannot. What cannot be shown to be safe counts as a break.
  */
 export function findBreak(before: Signature, after: Signature): string | undefined {
+  if (before.type !== after.type) return `its type is ${after.type}`;
   return (
     inputBreak(objectOf(before.inputSchema), objectOf(after.inputSchema), 'input') ??
     outputBreak(objectOf(before.outputSchema), objectOf(after.outputSchema), 'output')

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { ensure } from '../../base/ensure.js';
 import { StepError } from '../../base/errors.js';
 import { decodeJson } from '../../base/json.js';
-import type { Capability, Database, Transaction } from '../../db/database.js';
+import type { Capability, TenantAccess, Transaction } from '../../db/database.js';
 import type { Kind, Provided, Reference } from './kind.js';
 import { capabilityName } from './registration.js';
 import type { Sealer } from './sealing.js';
@@ -11,12 +11,12 @@ import type { Sealer } from './sealing.js';
 /** Gives the tenant's own capability of that name, or else the global one. */
 export type Find = <Opened>(kind: Kind<unknown, unknown, Opened>, name: string) => Promise<Opened>;
 
-/** A finder reads each capability once, so it should live no longer than one hold of a run. `pinned` wins its name. */
+/** A finder reads each capability once, so it should live no longer than one stay of a run. `pinned` wins its name. */
 export function createFinders(
-  db: Database,
+  shared: TenantAccess,
   sealer: Sealer,
   provided: readonly Provided[],
-): (tenantId: string, pinned?: Capability) => Find {
+): (tenantId: string, pinned?: Capability, db?: TenantAccess) => Find {
   const cache = new LRUCache<string, { row: Capability; opened: unknown }>({ max: 2000 });
 
   function open(kind: Kind, row: Capability): unknown {
@@ -29,7 +29,7 @@ export function createFinders(
     return opened;
   }
 
-  return (tenantId, pinned) => {
+  return (tenantId, pinned, db = shared) => {
     const found = new Map<string, Promise<unknown>>();
 
     async function load(kind: Kind, name: string): Promise<unknown> {

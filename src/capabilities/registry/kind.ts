@@ -38,6 +38,8 @@ export interface Provided {
 }
 
 export interface Signature {
+  /** For a kind that has several types, of which a node takes only some. */
+  type?: string;
   inputSchema?: Json;
   outputSchema?: Json;
 }

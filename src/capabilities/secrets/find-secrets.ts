@@ -6,7 +6,7 @@ export interface Secret {
   ambiguous: boolean;
 }
 
-const CREDENTIAL_NAME = /auth|key|token|secret|pass|pwd|sig|credential|cookie|session|^code$/i;
+export const CREDENTIAL_NAME = /auth|key|token|secret|pass|pwd|sig|credential|cookie|session|^code$/i;
 const DESCRIPTIVE_NAME = /^(accept|content-|user-agent|cache-control|origin|referer|prefer|x-requested-with)|version$/i;
 /** A word, a date or a media type. */
 const ORDINARY_VALUE = /^([a-z]{1,12}|\d{4}-\d\d-\d\d|(application|text)\/[\w.+-]+)$/i;
@@ -44,7 +44,7 @@ function inHeader(name: string, value: string): Secret[] {
 }
 
 /** Local model servers are given keys such as `ollama` or `x`, and hiding those would shred their replies. */
-function credential(text: string): Secret {
+export function credential(text: string): Secret {
   return { text, ambiguous: text.length < 4 || (text.length < DISTINCTIVE_LENGTH && WORD_OR_NUMBER.test(text)) };
 }
 

@@ -1,9 +1,10 @@
 import { StepError } from '../../base/errors.js';
-import { type Json, type JsonObject, jsonPointer } from '../../base/json.js';
+import type { Json, JsonObject } from '../../base/json.js';
 import { describeExcess } from '../../base/json-size.js';
 import type { CallOptions } from '../../nodes/ports.js';
 import { excerpt } from '../outbound/failures.js';
 import { type Validate, compileSchema } from '../../base/json-schema.js';
+import { fitInput } from './fit-input.js';
 import type { Invoker, ToolContext, ToolSettings } from './tool.js';
 
 export interface Tool extends Invoker {
@@ -39,15 +40,10 @@ export async function callTool(
   return tool.scrubber.result(result);
 }
 
-/** A field that is not set maps to null. Where the schema has no room for null, the input counts as not given. */
-function acceptInput(tool: Tool, input: JsonObject): JsonObject {
-  const mismatch = tool.validateInput?.(input);
-  if (!mismatch) return input;
-  const given = Object.entries(input).filter(
-    ([key, value]) => value !== null || jsonPointer([key]) !== mismatch.pointer,
-  );
-  if (given.length < Object.keys(input).length) return acceptInput(tool, Object.fromEntries(given));
-  throw new StepError('TOOL_INPUT_INVALID', `${tool.subject} cannot take this input: ${mismatch.message}.`, {
+function acceptInput(tool: Tool, given: JsonObject): JsonObject {
+  const { input, problem } = fitInput(tool.validateInput, given);
+  if (problem === undefined) return input;
+  throw new StepError('TOOL_INPUT_INVALID', `${tool.subject} cannot take this input: ${problem}.`, {
     hint: "Make the node's inputMapping fit the tool's inputSchema.",
   });
 }

@@ -57,7 +57,7 @@ async function connect(ctx: RequestContext, shopUrl: string, model?: DemoModel):
     ...models.map(({ name }) => ({ kind: 'model', name })),
   ];
   await ctx.transaction((tx) => tx.capability.deleteMany({ where: { tenantId: ctx.actor.tenantId, OR: replaced } }));
-  await registerCapabilities(ctx, { models, tools });
+  await registerCapabilities(ctx, { models, tools, knowledgeBases: [], connections: [] });
 }
 
 async function holdExamples(ctx: RequestContext, workspaceId: string, hasModel: boolean): Promise<Demo['examples']> {

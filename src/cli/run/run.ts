@@ -74,7 +74,7 @@ async function readRequest(path: string, options: RunOptions, language: Language
   if (!isJsonObject(mocks)) throw new UserError('INPUT_INVALID', `${options.mocks} must hold results by node id.`);
   const capabilities = options.capabilities
     ? await readCapabilitiesFile(options.capabilities, limits)
-    : { models: [], tools: [], knowledgeBases: [] };
+    : { models: [], tools: [], connections: [], knowledgeBases: [] };
 
   const diagnostics = checkWorkflow(file.value, language, {
     catalogue: withCodeTools(catalogueOf(capabilities), extension),

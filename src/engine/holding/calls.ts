@@ -1,75 +1,78 @@
-import type { Json } from '../../base/json.js';
-import type { Limits } from '../../base/limits.js';
-import { required } from '../../base/required.js';
-import { asStepError } from '../../compiler/failure.js';
 import type { Answer } from '../../compiler/host.js';
 import type { PlannedNode } from '../../compiler/program.js';
 import type { LiveStep } from '../../compiler/run-state.js';
-import type { CallContext, CallNodeType } from '../../nodes/node-type.js';
+import type { Run } from '../../db/database.js';
 import type { Ports } from '../../nodes/ports.js';
-import type { PartStore } from '../journal/part-store.js';
-import type { Recorder } from '../journal/recorder.js';
-import type { TextStream } from '../trace/masking/mask.js';
-import { type Reporter, createReporter } from './reporter.js';
-import { StepParts } from './step-parts.js';
-import { Timeouts, untilAborted } from './timeouts.js';
-
-const MODEL_TIMEOUT_MS = 30_000;
-const CALL_TIMEOUT_MS = 10_000;
-
-interface Call {
-  step: LiveStep;
-  node: PlannedNode;
-  controller: AbortController;
-  idempotent?: boolean;
-  tokenMask?: TextStream;
-  stepParts?: StepParts;
-  /** It is to be aborted as soon as nothing that may not be repeated is under way in it. */
-  hurried?: boolean;
-}
-
-export interface CallParts {
-  runId: string;
-  ports: Ports;
-  limits: Limits;
-  recorder: Recorder;
-  store: PartStore;
-  /** Only for a run with sensitive fields. */
-  maskTokens?(node: PlannedNode): Promise<TextStream | undefined>;
-  /** A call has reported something that a subscriber wants now. */
-  onReport(): void;
-  onAnswer(answer: Answer): void;
-  /** A fault of Weft's own, which must not be taken for the step's. */
-  onFailure(error: unknown): void;
-}
+import type { EngineServices } from '../services.js';
+import { type Call, callTypeOf, executeCall } from './execute-call.js';
+import { type Holder, Lifeline } from './lifeline.js';
+import { sendRequest } from './send-request.js';
 
 /**
- * The calls of one held run. A call is launched only once the checkpoint that shows it under way is committed: that is
- * its intent, by which a later worker knows that it may have been made.
+ * One worker's calls for one run. A call is launched only once the checkpoint that shows it under way is committed:
+ * that is its intent, by which a later worker knows that it may have been made.
+ *
+ * This worker knows more than that, and keeps it from one hold to the next: which calls it never launched, and of
+ * those that may not be repeated, which are under way and what they answered. Each is forgotten with the commit that
+ * moves its step on, so there is at most one for each live step.
  */
 export class Calls {
+  readonly #lifeline = new Lifeline();
+  readonly #ports: Ports;
+  /** By step number. */
   readonly #calls = new Map<number, Call>();
+  readonly #answered = new Map<number, { attempts: number; answer: Answer }>();
   #unlaunched: Call[] = [];
 
-  constructor(private readonly parts: CallParts) {}
+  constructor(
+    private readonly services: EngineServices,
+    private readonly run: Run,
+  ) {
+    this.#ports = services.portsFor(run.tenantId, { run, persist: (work) => this.#lifeline.persist(work) });
+  }
 
   get busy(): boolean {
     return this.#calls.size > 0;
   }
 
-  request(step: LiveStep, node: PlannedNode): void {
-    this.#unlaunched.push(this.#add(step, node));
+  /** Whether it knows anything that another worker could not find out. */
+  get remembers(): boolean {
+    return this.busy || this.#answered.size > 0;
   }
 
-  launch(): void {
+  /** Begins to serve a hold, and answers for each call that its checkpoint shows under way. */
+  recover(holder: Holder, calling: LiveStep[], nodeOf: (step: LiveStep) => PlannedNode): void {
+    const attempts = attemptsOf(calling);
+    for (const [number, call] of this.#calls) {
+      if (attempts.get(number) === call.step.attempts) call.timeouts?.refresh();
+      else this.abort(number);
+    }
+    this.#lifeline.attach(holder);
+    this.committed(calling);
+
+    for (const step of calling) {
+      const known = this.#answered.get(step.number);
+      if (known) holder.onAnswer(known.answer);
+      else if (!this.#calls.has(step.number)) {
+        const cutOff = { step: step.number, kind: 'cutOff' } as const;
+        this.#answer(this.#add(step, nodeOf(step)), async (idempotent) => ({ ...cutOff, idempotent }));
+      }
+    }
+  }
+
+  request(step: LiveStep, node: PlannedNode, delayMs?: number): void {
+    this.#unlaunched.push(Object.assign(this.#add(step, node), { delayMs }));
+  }
+
+  /** A checkpoint is known to be committed, with these steps calling. */
+  committed(calling: LiveStep[]): void {
+    const attempts = attemptsOf(calling);
+    for (const [number, known] of this.#answered) {
+      if (attempts.get(number) !== known.attempts) this.#answered.delete(number);
+    }
     const calls = this.#unlaunched.filter((call) => this.#isWanted(call));
     this.#unlaunched = [];
-    for (const call of calls) this.#answer(call, (idempotent) => this.#execute(call, idempotent));
-  }
-
-  /** Answers for a call that an earlier worker left under way. */
-  recover(step: LiveStep, node: PlannedNode): void {
-    this.#answer(this.#add(step, node), async (idempotent) => ({ step: step.number, kind: 'cutOff', idempotent }));
+    for (const call of calls) this.#answer(call, (idempotent) => this.#make(call, idempotent));
   }
 
   abort(stepNumber: number): void {
@@ -78,15 +81,30 @@ export class Calls {
     call?.controller.abort();
   }
 
-  abortAll(which: 'all' | 'idempotent'): void {
-    for (const [number, call] of this.#calls) {
-      if (which === 'all' || (call.idempotent && !call.stepParts?.unsettled)) this.abort(number);
-      else call.hurried = call.idempotent;
-    }
+  /** Aborts each call as soon as another worker may repeat it. */
+  hurry(): void {
+    this.#abortRepeatable();
+    for (const call of this.#calls.values()) call.hurried = call.idempotent;
+  }
+
+  /** The hold is over. What the next one could not repeat goes on. */
+  suspend(): void {
+    this.#lifeline.detach();
+    this.#abortRepeatable();
+  }
+
+  /** No hold follows. */
+  end(): void {
+    for (const number of this.#calls.keys()) this.abort(number);
+    this.#lifeline.cut();
+  }
+
+  #abortRepeatable(): void {
+    for (const [number, call] of this.#calls) if (call.idempotent && !call.stepParts?.unsettled) this.abort(number);
   }
 
   #add(step: LiveStep, node: PlannedNode): Call {
-    const call = { step, node, controller: new AbortController() };
+    const call = { step: { ...step }, node, controller: new AbortController() };
     this.#calls.set(step.number, call);
     return call;
   }
@@ -95,96 +113,75 @@ export class Calls {
     return this.#calls.get(call.step.number) === call;
   }
 
-  #answer(call: Call, find: (idempotent: boolean) => Promise<Answer>): void {
+  #answer(call: Call, find: (idempotent: boolean) => Promise<Answer | undefined>): void {
+    const { number, attempts } = call.step;
     const run = async () => {
       call.idempotent = await this.#isIdempotent(call);
-      call.tokenMask = await this.parts.maskTokens?.(call.node);
-      const answer = this.#isWanted(call) ? await find(call.idempotent) : undefined;
+      const answer = await find(call.idempotent);
       if (!answer || !this.#isWanted(call)) return;
-      this.#calls.delete(call.step.number);
-      this.parts.onAnswer(answer);
+      this.#calls.delete(number);
+      if (!call.idempotent) this.#answered.set(number, { attempts, answer });
+      this.#lifeline.holder.onAnswer(answer);
     };
-    run().catch((error: unknown) => this.parts.onFailure(error));
+    run().catch((error: unknown) => {
+      if (!this.#isWanted(call)) return;
+      this.abort(number);
+      this.#lifeline.holder.onFailure(error);
+    });
   }
 
   async #isIdempotent({ step, node }: Call): Promise<boolean> {
     const { config } = node;
+    const { holder } = this.#lifeline;
+    if (node.spec.effect === 'wait') return config.idempotent !== false || !holder.callbackOf(step.number);
     const spec = callTypeOf(node);
-    const input = this.parts.recorder.inputOf(step) ?? null;
+    const input = holder.recorder.inputOf(step) ?? null;
     try {
       return (
-        config.idempotent ??
-        (await spec.idempotent?.({ ...this.parts.ports, config, input })) ??
-        spec.effect !== 'write'
+        config.idempotent ?? (await spec.idempotent?.({ ...this.#ports, config, input })) ?? spec.effect !== 'write'
       );
     } catch {
-      // Such as a tool that no longer exists. The call itself will say so.
+      // Such as a tool that no longer exists. The call itself will say so. A port never throws a database's error.
       return false;
     }
   }
 
-  async #execute(call: Call, idempotent: boolean): Promise<Answer> {
-    const { step, node, controller } = call;
-    const { recorder, ports, limits, store, runId } = this.parts;
-    const spec = callTypeOf(node);
-    const { input = null, outcome } = recorder.stepOf(step);
-    const attempt = { signal: controller.signal, idempotencyKey: `${runId}-${step.number}` };
+  async #make(call: Call, idempotent: boolean): Promise<Answer | undefined> {
+    const { services, run } = this;
+    const tokenMask = this.#lifeline.holder.masked ? await this.#maskTokens(call.node) : undefined;
+    await services.onFaultPoint?.('beforeCall', run.id);
+    if (!this.#isWanted(call)) return undefined;
 
-    const timeoutMs = node.config.timeoutMs ?? (spec.effect === 'model' ? MODEL_TIMEOUT_MS : CALL_TIMEOUT_MS);
-    const timeouts = new Timeouts(controller, timeoutMs);
-    const reporter = this.#reporter(call, () => spec.effect === 'model' && timeouts.refresh());
-    const stepParts = new StepParts({
-      ...attempt,
-      step,
-      store,
-      timeouts,
-      onToolCall(tool) {
-        reporter.flushTokens();
-        recorder.reportText(step, 'TOOL_CALL', tool);
-      },
-      onSettled: () => call.hurried && this.abort(step.number),
-    });
-    call.stepParts = stepParts;
-    const context: CallContext<unknown, Json> = {
-      ...ports,
-      ...attempt,
-      config: node.config,
-      input,
-      limits,
-      previous: outcome?.error && { ...outcome.error, result: outcome.output },
-      report: reporter.report,
-      timed: (work, ms) => timeouts.timed(work, ms),
-      // What is recorded under a name came from the same node type's work.
-      once: (name, options, work) => stepParts.once(name, options, work) as ReturnType<typeof work>,
-      recall: <Result>(name: string) => stepParts.recall(name) as Promise<Result | undefined>,
-    };
-
-    try {
-      const result = await untilAborted(attempt.signal, () => spec.execute(context));
-      reporter.complete();
-      return { step: step.number, kind: 'result', result: result ?? null, idempotent };
-    } catch (error) {
-      // Parts that it has left under way must not begin anything beside the next attempt.
-      controller.abort();
-      return { step: step.number, kind: 'error', error: stepParts.failureAfter(asStepError(error)), idempotent };
-    } finally {
-      timeouts.pause();
-      reporter.close();
-    }
+    const answer = await (call.node.spec.effect === 'wait'
+      ? this.#send(call)
+      : executeCall(call, idempotent, {
+          services,
+          runId: run.id,
+          ports: this.#ports,
+          lifeline: this.#lifeline,
+          tokenMask,
+          isWanted: () => this.#isWanted(call),
+          onSettled: () => call.hurried && this.abort(call.step.number),
+        }));
+    await services.onFaultPoint?.('afterCall', run.id);
+    return answer;
   }
 
-  #reporter(call: Call, onSignOfLife: () => void): Reporter {
-    const { recorder } = this.parts;
-    return createReporter({
-      tokenMask: call.tokenMask,
-      onText: (type, text) => this.#isWanted(call) && recorder.reportText(call.step, type, text),
-      onNews: () => this.#isWanted(call) && this.parts.onReport(),
-      onUsage: (usage) => recorder.reportUsage(call.step, usage),
-      onSignOfLife,
-    });
+  /** A call is launched after a commit, so every value that it could repeat is stored by now. */
+  async #maskTokens(node: PlannedNode) {
+    const { id, tenantId } = this.run;
+    const { db, masks } = this.services;
+    const found = await this.#lifeline.persist(() => db.withTenant(tenantId, (tx) => masks.ofRunIds(tx, [id])));
+    return found.get(id)?.tokens(node.id);
+  }
+
+  #send({ step, node, delayMs, controller: { signal } }: Call): Promise<Answer> {
+    const { holder } = this.#lifeline;
+    const input = holder.recorder.inputOf(step) ?? null;
+    return sendRequest(this.#ports, { step, node, input, wait: holder.callbackOf(step.number), delayMs, signal });
   }
 }
 
-function callTypeOf({ spec }: PlannedNode): CallNodeType {
-  return required(spec.effect === 'read' || spec.effect === 'write' || spec.effect === 'model' ? spec : undefined);
+function attemptsOf(steps: LiveStep[]): Map<number, number> {
+  return new Map(steps.map(({ number, attempts }) => [number, attempts]));
 }

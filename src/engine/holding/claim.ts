@@ -1,22 +1,31 @@
+import { NotRunnableHere } from '../../compiler/program.js';
 import type { Run, Transaction, Wait } from '../../db/database.js';
-import type { RunJob } from '../../queue/queue.js';
+import type { LoadedProgram } from '../programs.js';
 import type { EngineServices } from '../services.js';
-import { changeStatus, isFinal, lockRun } from '../status.js';
+import { changeStatus } from '../status.js';
 import { reviewWaits, sendAlarm } from '../waits.js';
 
 export interface Claim {
   /** In the epoch that this worker holds. */
   run: Run;
+  program: LoadedProgram;
   waits: Wait[];
   /** No worker has had it before, so it has no checkpoint. */
   fresh: boolean;
+  /** Its last worker died or froze. */
+  takenOver: boolean;
 }
 
-/** Takes a run from whoever had it, unless there is nothing to do for it. A job only means "look again". */
-export async function claimRun(services: EngineServices, tx: Transaction, job: RunJob): Promise<Claim | undefined> {
-  const run = await lockRun(tx, job.runId);
-  if (!run || isFinal(run.status)) return undefined;
-
+/**
+ * Takes an unfinished run from whoever had it, unless there is nothing to do for it: a job only means "look again".
+ * The caller holds its row lock.
+ */
+export async function claimRun(
+  services: EngineServices,
+  tx: Transaction,
+  run: Run,
+  { takenOver, ...holding }: Pick<Run, 'heldBy' | 'setbacks'> & Pick<Claim, 'takenOver'>,
+): Promise<Claim | undefined> {
   const at = services.clock.now();
   const fresh = run.epoch === 0;
   const waits = fresh ? [] : await reviewWaits(tx, run.id, at);
@@ -26,13 +35,16 @@ export async function claimRun(services: EngineServices, tx: Transaction, job: R
     return undefined;
   }
 
-  const epoch = run.epoch + 1;
-  if (run.status === 'RUNNING')
-    return { run: await tx.run.update({ where: { id: run.id }, data: { epoch } }), waits, fresh };
-  const data = { status: 'RUNNING', epoch, startedAt: run.startedAt ?? at } as const;
-  return {
-    run: await changeStatus(tx, run.id, data, { type: fresh ? 'RUN_STARTED' : 'RUN_RESUMED', at }),
-    waits,
-    fresh,
-  };
+  const program = await services.programs.load(tx, run.programId);
+  // Throwing undoes the claim and hands the job back, so the run stays as it was.
+  if (program.lacks.length > 0) {
+    const lacks = program.lacks.join(' and ');
+    throw new NotRunnableHere(`The run is left for a worker that has ${lacks}. Is a --plugin missing?`);
+  }
+
+  const data = { ...holding, status: 'RUNNING', epoch: run.epoch + 1, startedAt: run.startedAt ?? at } as const;
+  const claimed = await (run.status === 'RUNNING'
+    ? tx.run.update({ where: { id: run.id }, data })
+    : changeStatus(tx, run.id, data, { type: fresh ? 'RUN_STARTED' : 'RUN_RESUMED', at }));
+  return { run: claimed, program, waits, fresh, takenOver };
 }

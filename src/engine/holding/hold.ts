@@ -9,14 +9,17 @@ import { invokeGraph } from '../../compiler/state-graph.js';
 import type { Transaction, Wait } from '../../db/database.js';
 import type { WaitRequest } from '../../nodes/node-type.js';
 import { finishRun } from '../finish.js';
-import { Journal } from '../journal/journal.js';
+import { showsProgress } from '../journal/batch.js';
+import { Journal, type JournalParts } from '../journal/journal.js';
 import { createPartStore } from '../journal/part-store.js';
 import { Recorder } from '../journal/recorder.js';
 import { JournalSaver, runStateOf } from '../journal/saver.js';
+import type { HoldObserver } from '../observer.js';
 import type { EngineServices } from '../services.js';
 import { changeStatus } from '../status.js';
 import { reviewWaits, sendAlarm } from '../waits.js';
-import { Calls } from './calls.js';
+import type { Calls } from './calls.js';
+import type { Holder } from './lifeline.js';
 import { OpenWaits } from './open-waits.js';
 import type { Restored } from './restore.js';
 import { RunningTime } from './running-time.js';
@@ -31,7 +34,7 @@ const LINGER_MS = 1000;
 const MANY_CALLS = 100;
 const GATHER_MS_PER_CALL = 0.1;
 
-/** One worker's time with one run, from claiming it until it ends, is parked, is handed over or is lost. */
+/** One worker's time with one run, from claiming it until it ends, is parked, is handed over, fails or is lost. */
 export class Hold implements Host {
   readonly ledger: Ledger;
   readonly mocks: JsonObject;
@@ -41,6 +44,7 @@ export class Hold implements Host {
 
   readonly #journal: Journal;
   readonly #calls: Calls;
+  readonly #holder: Holder;
   readonly #waits: OpenWaits;
   readonly #time: RunningTime;
   readonly #failure = new AbortController();
@@ -49,56 +53,68 @@ export class Hold implements Host {
   #released = false;
   #rowsChanged = false;
   #wake?: () => void;
+  #observer?: HoldObserver;
 
   constructor(
     private readonly services: EngineServices,
     private readonly restored: Restored,
+    { calls, onProgress }: { calls: Calls; onProgress(this: void): void },
   ) {
     const { run, packer, program } = restored;
     this.ledger = restored.ledger;
     this.mocks = restored.mocks;
     this.sys = { runId: run.id, userId: run.startedBy };
     this.trace = new Recorder(services.clock, restored);
-    this.#waits = new OpenWaits(services, run, packer, restored.waits);
+    this.#waits = new OpenWaits(services, run, program, packer, restored.waits);
     this.#time = new RunningTime(run.runningMs, program.workflow.limits.timeoutMs);
     const shared = { recorder: this.trace, onFailure: (error: unknown) => this.fail(error) };
-    this.#journal = new Journal({ ...shared, db: services.db, run, packer, takeRunningMs: () => this.#time.take() });
-    this.#calls = new Calls({
+    const takeRunningMs = () => this.#time.take();
+    const onCommit: JournalParts['onCommit'] = ({ steps, events }) => {
+      this.#observer?.stepsChanged(steps);
+      if (showsProgress(events)) onProgress();
+    };
+    this.#journal = new Journal({ ...shared, db: services.db, run, packer, takeRunningMs, onCommit });
+    this.#calls = calls;
+    this.#holder = {
       ...shared,
-      runId: run.id,
-      limits: program.language.limits,
       store: createPartStore(this.#journal, run, packer),
-      ports: services.portsFor(run.tenantId, { run }),
-      maskTokens: restored.masked ? (node) => this.#maskTokens(node) : undefined,
+      masked: restored.masked,
+      callbackOf: (stepNumber) => this.#waits.callbackOf(stepNumber),
       onReport: () => this.#journal.flush(),
       onAnswer: (answer) => {
+        // A request that seems to have failed may have been answered all the same.
+        if (answer.kind === 'sent' && answer.error) this.#rowsChanged = true;
         this.#answers.push(answer);
         this.#wake?.();
       },
-    });
+    };
   }
 
   async drive(): Promise<void> {
     const { run, program, checkpoint } = this.restored;
     const state = checkpoint && runStateOf(checkpoint.checkpoint);
-    for (const step of state ? liveSteps(state) : []) {
-      if (step.phase === 'calling')
-        this.#calls.recover(step, required(program.nodes.get(this.trace.stepOf(step).nodeId)));
-    }
+    const nodeOf = (step: LiveStep) => required(program.nodes.get(this.trace.stepOf(step).nodeId));
+    this.#calls.recover(this.#holder, state ? callingSteps(state) : [], nodeOf);
     const saver = new JournalSaver(this.services.db, run.tenantId, checkpoint, (next, store) =>
       this.#save(next, store),
     );
+    this.#observer = this.services.observer.holdBegan(this.restored);
     try {
       await invokeGraph(program, { runId: run.id, host: this, saver, resume: state !== undefined });
     } finally {
-      this.#calls.abortAll('all');
+      this.#calls.suspend();
       await this.#journal.settled();
+      this.#observer.ended(this.#failure.signal.reason);
+      this.#failure.abort();
     }
   }
 
   async takeAnswers(tx: Transaction, waits: Wait[]): Promise<void> {
     const answers = await this.#waits.takeAnswers(tx, waits);
-    this.#answers = [...this.#answers, ...answers];
+    // Once a wait has ended, it no longer matters what becomes of sending its request.
+    const ended = new Set(answers.map(({ step }) => step));
+    for (const step of ended) this.#calls.abort(step);
+    this.#answers = [...this.#answers.filter(({ step }) => !ended.has(step)), ...answers];
   }
 
   /** Someone else has changed the run's rows: answered a wait, or cancelled it. */
@@ -115,13 +131,15 @@ export class Hold implements Host {
 
   /** Stops waiting for the calls that the next worker may repeat. */
   hurry(): void {
-    this.#calls.abortAll('idempotent');
+    this.#calls.hurry();
     this.#wake?.();
   }
 
   fail(error: unknown): void {
+    // By now the calls may serve the next hold.
+    if (this.#failure.signal.aborted) return;
     this.#failure.abort(error);
-    this.#calls.abortAll('all');
+    this.#calls.suspend();
     this.#wake?.();
   }
 
@@ -129,8 +147,8 @@ export class Hold implements Host {
     return this.services.clock.now();
   }
 
-  call(step: LiveStep, node: PlannedNode): void {
-    this.#calls.request(step, node);
+  call(step: LiveStep, node: PlannedNode, delayMs?: number): void {
+    this.#calls.request(step, node, delayMs);
   }
 
   wait(step: LiveStep, request: WaitRequest): void {
@@ -165,24 +183,23 @@ export class Hold implements Host {
 
   async #save(state: RunState, storeCheckpoint: (tx: Transaction) => Promise<void>): Promise<void> {
     const { run, packer } = this.restored;
+    const { onFaultPoint } = this.services;
+    // Packing a large value takes long, and a transaction that sends nothing for long is ended by the server.
+    const end = this.#ending && { ending: this.#ending, outcome: packer.pack(this.#ending) };
+    await onFaultPoint?.('beforeCommit', run.id);
     await this.#journal.commitTask(async (tx) => {
       await this.#waits.store(tx);
-      if (this.#ending) return finishRun(this.services, tx, run.id, this.#ending, packer);
+      if (end) return finishRun(this.services, tx, run.id, end);
       await storeCheckpoint(tx);
       // In the same commit, so that nobody sees an approval of a run that has yet to say that it waits.
       if (this.#isIdle() && liveSteps(state).every((step) => step.phase !== 'ready')) await this.#letGo(tx);
     });
+    await onFaultPoint?.('afterCommit', run.id);
+    if (end) return;
     this.#failure.signal.throwIfAborted();
-    this.#calls.launch();
-    const calls = liveSteps(state).filter((step) => step.phase === 'calling').length;
-    if (calls >= MANY_CALLS) await delay(calls * GATHER_MS_PER_CALL);
-  }
-
-  /** A call is launched after a commit, so every value that it could repeat is stored by now. */
-  async #maskTokens(node: PlannedNode) {
-    const { id, tenantId } = this.restored.run;
-    const masks = await this.services.db.withTenant(tenantId, (tx) => this.services.masks.ofRunIds(tx, [id]));
-    return masks.get(id)?.tokens(node.id);
+    const calling = callingSteps(state);
+    this.#calls.committed(calling);
+    if (calling.length >= MANY_CALLS) await delay(calling.length * GATHER_MS_PER_CALL);
   }
 
   #isIdle(): boolean {
@@ -198,12 +215,15 @@ export class Hold implements Host {
   async #letGo(tx: Transaction): Promise<void> {
     const { run } = this.restored;
     if (this.draining) {
+      await tx.run.updateMany({ where: { id: run.id }, data: { heldBy: null } });
       await this.services.queue.sendRunJob(tx, { tenantId: run.tenantId, runId: run.id, urgent: true });
     } else {
       await this.takeAnswers(tx, await reviewWaits(tx, run.id, this.now()));
       if (this.#answers.length > 0) return;
       const wakeAt = this.#waits.nextDueAt ?? null;
-      await changeStatus(tx, run.id, { status: 'WAITING', wakeAt }, { type: 'RUN_WAITING', at: this.now() });
+      await this.services.onFaultPoint?.('parking', run.id);
+      const parked = { status: 'WAITING', wakeAt, heldBy: null, setbacks: 0 } as const;
+      await changeStatus(tx, run.id, parked, { type: 'RUN_WAITING', at: this.now() });
       if (wakeAt && wakeAt.getTime() !== run.wakeAt?.getTime()) await sendAlarm(this.services, tx, run, wakeAt);
     }
     this.#released = true;
@@ -221,4 +241,8 @@ export class Hold implements Host {
     });
     clearTimeout(timer);
   }
+}
+
+function callingSteps(state: RunState): LiveStep[] {
+  return liveSteps(state).filter((step) => step.phase === 'calling');
 }

@@ -1,15 +1,18 @@
 import { StepError } from '../../base/errors.js';
 import { newId } from '../../base/ids.js';
+import { required } from '../../base/required.js';
 import type { Answer } from '../../compiler/host.js';
 import type { Packer } from '../../db/blobs.js';
 import type { Run, Transaction, Wait } from '../../db/database.js';
-import type { ChildRequest, WaitRequest } from '../../nodes/node-type.js';
-import { startChild } from '../children.js';
+import { type WaitRequest, calleeOf } from '../../nodes/node-type.js';
+import { type Answerer, acceptChildAnswer, findAnswerer } from '../callees.js';
+import { linkedChild, startChild } from '../children.js';
 import { closeWaits } from '../finish.js';
 import type { StepRecord } from '../journal/batch.js';
+import type { LoadedProgram } from '../programs.js';
 import type { EngineServices } from '../services.js';
 import { unpackAll } from '../unpack-all.js';
-import type { WaitAnswer } from '../waits.js';
+import { type WaitAnswer, storeAnswer } from '../waits.js';
 
 /** PostgreSQL cannot read the way that JavaScript writes a year after 9999. */
 const LATEST_DEADLINE = new Date('9999-12-31');
@@ -18,12 +21,13 @@ const LATEST_DEADLINE = new Date('9999-12-31');
 export class OpenWaits {
   /** By step number. */
   readonly #open: Map<number, Wait>;
-  readonly #unstored = new Map<Wait, ChildRequest | undefined>();
+  readonly #unstored = new Map<Wait, { step: StepRecord; request: WaitRequest }>();
   #closed: Wait[] = [];
 
   constructor(
     private readonly services: EngineServices,
     private readonly run: Run,
+    private readonly program: LoadedProgram,
     private readonly packer: Packer,
     stored: Wait[],
   ) {
@@ -36,7 +40,15 @@ export class OpenWaits {
     return next;
   }
 
-  open({ number, nodeId }: StepRecord, { kind, dueAt, child }: WaitRequest): void {
+  /** The open wait of a step, if it is for someone outside to answer. */
+  callbackOf(stepNumber: number): Wait | undefined {
+    const wait = this.#open.get(stepNumber);
+    return wait?.kind === 'callback' ? wait : undefined;
+  }
+
+  open(step: StepRecord, request: WaitRequest): void {
+    const { number, nodeId } = step;
+    const { kind, dueAt } = request;
     const { id: runId, tenantId } = this.run;
     const wait: Wait = {
       id: newId('wait'),
@@ -51,7 +63,7 @@ export class OpenWaits {
       createdAt: this.services.clock.now(),
     };
     this.#open.set(number, wait);
-    this.#unstored.set(wait, child);
+    this.#unstored.set(wait, { step, request });
   }
 
   close(stepNumber: number): void {
@@ -67,8 +79,17 @@ export class OpenWaits {
     this.#unstored.clear();
     this.#closed = [];
     await closeWaits(this.services, tx, closed);
-    if (opened.length > 0) await tx.wait.createMany({ data: opened.map(([wait]) => wait) });
-    for (const [wait, child] of opened) if (child) await startChild(this.services, tx, this.run, wait, child);
+    const answerers = new Map<Wait, Answerer>();
+    for (const [wait, { step, request }] of opened) {
+      const answerer = await this.#answererOf(tx, step, request);
+      if (answerer.child || answerer.refusal) wait.kind = 'child';
+      answerers.set(wait, answerer);
+    }
+    if (opened.length > 0) await tx.wait.createMany({ data: [...answerers.keys()] });
+    for (const [wait, { child, refusal }] of answerers) {
+      if (child) await startChild(this.services, tx, this.run, wait, child);
+      if (refusal) await storeAnswer(this.services, tx, wait, refusal);
+    }
   }
 
   /** The answers of those waits that have ended. Each is given once, and its row closes with the task that takes it. */
@@ -80,7 +101,24 @@ export class OpenWaits {
       this.packer,
     );
     for (const wait of ended) this.close(wait.stepNumber);
-    return ended.map(({ stepNumber, answer }) => answerOf(stepNumber, valueOf<WaitAnswer>(answer)));
+    const answers: Answer[] = [];
+    for (const { stepNumber, nodeId, kind, answer: packed } of ended) {
+      let answer = valueOf<WaitAnswer>(packed);
+      if (answer && kind === 'child') {
+        answer = await acceptChildAnswer(this.services, tx, this.run, required(this.program.nodes.get(nodeId)), answer);
+      }
+      answers.push(answerOf(stepNumber, answer));
+    }
+    return answers;
+  }
+
+  async #answererOf(tx: Transaction, { nodeId, input = null }: StepRecord, request: WaitRequest): Promise<Answerer> {
+    if (request.child) return { child: linkedChild(this.program, this.run, request.child) };
+    const node = required(this.program.nodes.get(nodeId));
+    // A step with a callee also has timers, between its attempts.
+    return request.kind === 'callback' && calleeOf(node.spec)
+      ? findAnswerer(this.services, tx, this.run, node, input)
+      : {};
   }
 }
 

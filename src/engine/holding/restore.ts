@@ -3,7 +3,6 @@ import type { Json, JsonObject } from '../../base/json.js';
 import { required } from '../../base/required.js';
 import type { StepOutcome } from '../../compiler/host.js';
 import { type Entry, Ledger } from '../../compiler/ledger.js';
-import type { Program } from '../../compiler/program.js';
 import { type RunState, liveSteps } from '../../compiler/run-state.js';
 import { Packer } from '../../db/blobs.js';
 import type { Step, Transaction } from '../../db/database.js';
@@ -19,7 +18,6 @@ const ENTRIES_AT_ONCE = 500;
 
 /** A claimed run, back in memory. */
 export interface Restored extends Claim {
-  program: Program;
   packer: Packer;
   ledger: Ledger;
   mocks: JsonObject;
@@ -31,23 +29,13 @@ export interface Restored extends Claim {
   entries: number;
 }
 
-export async function restoreRun(
-  { masks, programs }: EngineServices,
-  tx: Transaction,
-  claim: Claim,
-): Promise<Restored> {
-  const { run } = claim;
-  const program = await programs.load(tx, run.programId);
-  // Throwing undoes the claim and hands the job back, so the run stays as it was.
-  if (program.lacks.length > 0) {
-    throw new Error(`The run is left for a worker that has ${program.lacks.join(' and ')}. Is a --plugin missing?`);
-  }
+export async function restoreRun({ masks }: EngineServices, tx: Transaction, claim: Claim): Promise<Restored> {
+  const { run, program } = claim;
   const packer = new Packer(run.tenantId, run.id);
   const valueOf = await unpackAll(tx, [run.input, run.mocks], packer);
   const ledger = new Ledger(program, required(valueOf<JsonObject>(run.input)));
   const restored = {
     ...claim,
-    program,
     packer,
     ledger,
     mocks: valueOf<JsonObject>(run.mocks) ?? {},
@@ -71,6 +59,8 @@ export async function restoreRun(
 async function restoreLedger(tx: Transaction, { run, program, packer, ledger }: Restored, state: RunState) {
   const rows = await findEntries(tx, { runId: run.id });
   for (let from = 0; from < rows.length; from += ENTRIES_AT_ONCE) {
+    // Replaying a long run in one go would starve the heartbeat, and have the transaction ended as idle.
+    if (from > 0) await tx.$executeRaw`SELECT`;
     const some = rows.slice(from, from + ENTRIES_AT_ONCE);
     const valueOf = await unpackAll(
       tx,

@@ -4,17 +4,18 @@ import type { Json } from '../../base/json.js';
 import { partOutcomeUnknown } from '../../compiler/errors.js';
 import type { LiveStep } from '../../compiler/run-state.js';
 import type { PartOptions } from '../../nodes/node-type.js';
-import type { PartStore } from '../journal/part-store.js';
+import type { Holder, Lifeline } from './lifeline.js';
 import type { Timeouts } from './timeouts.js';
 
 interface Attempt {
   step: LiveStep;
   signal: AbortSignal;
   idempotencyKey: string;
-  store: PartStore;
+  lifeline: Lifeline;
   /** The time that Weft takes to commit is not the step's. */
   timeouts: Timeouts;
   onToolCall(tool: string): void;
+  onRecorded(): Promise<void> | void;
   /** Nothing that may not be repeated is under way any more. */
   onSettled(): void;
 }
@@ -66,23 +67,33 @@ export class StepParts {
     }
     const result = (await work(`${idempotencyKey}-${key}`)) ?? null;
     signal.throwIfAborted();
-    if (tool !== undefined) this.attempt.onToolCall(tool);
-    await this.#write(key, result);
+    await this.#write(key, result, tool);
+    await this.attempt.onRecorded();
     if (this.#unsettled.delete(key) && !this.unsettled) this.attempt.onSettled();
     return result;
   }
 
   #read(): Promise<Map<string, Json | undefined>> {
-    const { step, store, timeouts } = this.attempt;
+    const { step } = this.attempt;
     this.#recorded ??=
-      step.attempts === 1 ? Promise.resolve(new Map()) : timeouts.pausedDuring(() => store.read(step.number));
+      step.attempts === 1 ? Promise.resolve(new Map()) : this.#persist(({ store }) => store.read(step.number));
     return this.#recorded;
   }
 
-  async #write(key: string, result: Json | undefined): Promise<void> {
-    const { step, store, timeouts } = this.attempt;
-    await timeouts.pausedDuring(() => store.write(step.number, key, result));
+  async #write(key: string, result: Json | undefined, tool?: string): Promise<void> {
+    const { number } = this.attempt.step;
+    await this.#persist(async ({ store }, again) => {
+      // A commit that seemed to fail may have gone through, with its event.
+      if (again && (await store.read(number)).get(key) !== undefined) return;
+      if (tool !== undefined) this.attempt.onToolCall(tool);
+      await store.write(number, key, result);
+    });
     (await this.#read()).set(key, result);
+  }
+
+  #persist<Result>(work: (holder: Holder, again: boolean) => Promise<Result>): Promise<Result> {
+    const { lifeline, signal, timeouts } = this.attempt;
+    return timeouts.pausedDuring(() => lifeline.persist(work, signal));
   }
 }
 

@@ -10,8 +10,10 @@ export class Timeouts {
   constructor(
     private readonly attempt: AbortController,
     private readonly timeoutMs: number,
+    /** False while the run is between holds, for which the call may be waiting. `refresh` follows that. */
+    private readonly count: () => boolean,
   ) {
-    this.#own = abortAfter(attempt, timeoutMs);
+    this.#own = this.#abortAfter(attempt, timeoutMs);
   }
 
   refresh(): void {
@@ -24,7 +26,7 @@ export class Timeouts {
     try {
       return await work();
     } finally {
-      if (--this.#pauses === 0) this.#own = abortAfter(this.attempt, this.timeoutMs);
+      if (--this.#pauses === 0) this.#own = this.#abortAfter(this.attempt, this.timeoutMs);
     }
   }
 
@@ -33,7 +35,7 @@ export class Timeouts {
     signal.throwIfAborted();
     const part = new AbortController();
     const follow = () => part.abort(signal.reason);
-    const timer = abortAfter(part, timeoutMs);
+    const timer = this.#abortAfter(part, timeoutMs);
     signal.addEventListener('abort', follow);
     this.#ofParts.add(timer);
     try {
@@ -50,14 +52,14 @@ export class Timeouts {
     clearTimeout(this.#own);
     this.#own = undefined;
   }
+
+  #abortAfter(controller: AbortController, timeoutMs: number): NodeJS.Timeout {
+    return setLongTimeout(() => this.count() && controller.abort(timedOut(timeoutMs)), timeoutMs);
+  }
 }
 
 /** Work that ignores its signal must not hold up the run. */
 export function untilAborted<Result>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<Result>) {
   const aborted = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
   return Promise.race([aborted, work(signal)]);
-}
-
-function abortAfter(controller: AbortController, timeoutMs: number): NodeJS.Timeout {
-  return setLongTimeout(() => controller.abort(timedOut(timeoutMs)), timeoutMs);
 }

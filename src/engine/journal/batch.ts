@@ -44,6 +44,11 @@ export interface Batch {
   runningMs: number;
 }
 
+/** Beginning a step or an attempt is none: a run that kills its workers gets that far each time. */
+export function showsProgress(events: EventRecord[]): boolean {
+  return events.some(({ type }) => type === 'STEP_FINISHED' || type === 'TOOL_CALL');
+}
+
 /**
  * Makes a batch into one statement, which is false if the run is no longer in this epoch. Its `UPDATE` is the fence:
  * it takes the row lock for the rest of the commit, where a plain check would let a stale worker's inserts through.
@@ -63,6 +68,7 @@ export function prepareBatch(
       WITH fence AS (
         UPDATE runs SET
           last_event = last_event + ${events.length}::int,
+          setbacks = CASE WHEN ${showsProgress(events)}::boolean THEN 0 ELSE setbacks END,
           running_ms = running_ms + ${runningMs}::float8,
           input_tokens = input_tokens + ${total.inputTokens}::float8,
           output_tokens = output_tokens + ${total.outputTokens}::float8,

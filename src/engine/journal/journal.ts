@@ -5,7 +5,7 @@
  * - Every commit is fenced by the run's epoch, so a worker that lost the run can write nothing more to it.
  * - Commits go one at a time, and after one fails none follows: what is in memory is then ahead of what is stored.
  */
-import type { Packer } from '../../db/blobs.js';
+import { type Packer, writeBlobsLast } from '../../db/blobs.js';
 import type { Database, Run, Transaction } from '../../db/database.js';
 import { notify } from '../../db/notify.js';
 import { runTopic } from '../topics.js';
@@ -28,6 +28,7 @@ export interface JournalParts {
   recorder: Recorder;
   /** The running time since it was last asked. */
   takeRunningMs(): number;
+  onCommit(batch: Pick<Batch, 'steps' | 'events'>): void;
   onFailure(error: unknown): void;
 }
 
@@ -73,9 +74,12 @@ export class Journal {
     const writeBatch = prepareBatch(run, { ...recorded, runningMs: this.parts.takeRunningMs() }, packer);
     await db.withTenant(run.tenantId, async (tx) => {
       if (!(await writeBatch(tx))) throw new RunLost();
-      await work?.(tx);
-      await packer.flush(tx);
+      await writeBlobsLast(tx, run.tenantId, async () => {
+        await work?.(tx);
+        await packer.flush(tx);
+      });
       if (recorded.events.length > 0) await notify(tx, runTopic(run.id));
     });
+    this.parts.onCommit(recorded);
   }
 }

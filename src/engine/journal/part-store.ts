@@ -23,16 +23,17 @@ export function createPartStore(journal: Journal, { id: runId, tenantId }: Run, 
       });
       return parts;
     },
-    write: (stepNumber, name, value) =>
-      journal.commit((tx) => {
-        const key = { runId, stepNumber, name };
-        const result = value === undefined ? null : packer.pack(value);
-        return tx.stepPart.upsert({
+    write(stepNumber, name, value) {
+      const key = { runId, stepNumber, name };
+      const result = value === undefined ? null : packer.pack(value);
+      return journal.commit((tx) =>
+        tx.stepPart.upsert({
           where: { runId_stepNumber_name: key },
           create: { ...key, tenantId, result },
           update: { result },
           select: { name: true },
-        });
-      }),
+        }),
+      );
+    },
   };
 }

@@ -25,7 +25,7 @@ export function listApprovals(ctx: RequestContext, page: PageRequest): Promise<P
   );
 }
 
-/** The open approvals of each run and of the child runs below it, oldest first. */
+/** The open approvals of each run and of the child runs below it that the actor may read, oldest first. */
 export async function selectPendingApprovals(
   ctx: RequestContext,
   tx: Transaction,
@@ -33,7 +33,7 @@ export async function selectPendingApprovals(
 ): Promise<Approval[][]> {
   const family = await unfinishedFamilies(tx, runIds);
   const memberIds = family.map(({ id }) => id);
-  const where = { runId: { in: memberIds }, ...openApprovals(ctx) };
+  const where = { runId: { in: memberIds }, run: { is: reach(ctx.actor, 'read', 'Run') }, ...openApprovals(ctx) };
   const ofMembers = byRun(memberIds, await tx.wait.findMany({ where }));
   const pending = family.map(({ top }, index) => ({ runId: top, approvals: ofMembers[index] ?? [] }));
   return byRun(runIds, pending).map((members) =>

@@ -9,7 +9,7 @@ import type { CallOptions, Ports } from '../../nodes/ports.js';
 import type { RequestContext } from '../context.js';
 import { requireCapability } from './capabilities.js';
 
-const TIMEOUT_MS = 30_000;
+export const TRIAL_TIMEOUT_MS = 30_000;
 
 export interface Trial {
   result: Json;
@@ -35,7 +35,7 @@ export async function tryCapability(
   try {
     // The operator calls as a tenant that owns nothing, and so has only the global capabilities.
     const ports = ctx.capabilities.portsFor(tenantId ?? ctx.actor.id, { pinned: row, actorId: ctx.actor.id });
-    const result = await withinTime(TIMEOUT_MS, (signal) =>
+    const result = await withinTime(TRIAL_TIMEOUT_MS, (signal) =>
       call(ports, row.name, { signal, idempotencyKey: newId('try') }, row),
     );
     return { result, error: null, durationMs: performance.now() - began };

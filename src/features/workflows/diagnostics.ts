@@ -10,6 +10,7 @@ import { type Diagnostic, hasErrors } from '../../ir/diagnostic.js';
 import { requireJson } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { defineLoader } from '../loader.js';
+import { selectOptIns } from '../tenants/settings.js';
 import { requireWorkspace } from '../workspaces/workspaces.js';
 import { type Children, findChildren } from './children.js';
 import type { Workflow } from './workflows.js';
@@ -51,6 +52,7 @@ async function checkAll(ctx: RequestContext, tx: Transaction, subjects: Subject[
     tx,
     named.flatMap(({ references }) => references),
   );
+  const optIns = await selectOptIns(ctx, tx);
   const workspaces = new Map<string, Children>();
   for (const workspaceId of new Set(named.map((subject) => subject.workspaceId))) {
     const references = named.flatMap((subject) => (subject.workspaceId === workspaceId ? subject.references : []));
@@ -64,7 +66,10 @@ async function checkAll(ctx: RequestContext, tx: Transaction, subjects: Subject[
       find: (kind, name, version) => sourceOf(kind).find(kind, name, version),
       names: (kind) => sourceOf(kind).names(kind),
     };
-    return { diagnostics: checkWorkflow(ir, ctx.language, { catalogue, mocked, key }), children: children.links };
+    return {
+      diagnostics: checkWorkflow(ir, ctx.language, { catalogue, optIns, mocked, key }),
+      children: children.links,
+    };
   });
 }
 

@@ -3,6 +3,7 @@ import { flowOf } from '../graph/flow.js';
 import type { Field } from '../field.js';
 import type { Outline, OutlineNode, Parsing } from '../parsing/outline.js';
 import { type Accesses, accessesOf } from './accesses.js';
+import { checkBackground } from './background.js';
 import type { FlowContext } from './context.js';
 import { checkCycles } from './cycles.js';
 import { checkStateSchema } from './declarations.js';
@@ -50,7 +51,8 @@ export function checkGraph(
   }
 
   const context = flowContextOf(outline, parsing);
-  const accessesAt = remember(({ node }) => accessesOf(node, bodies.get(node)));
+  const awaited = checkBackground(context);
+  const accessesAt = remember(({ node }) => accessesOf(node, bodies.get(node), awaited.get(node)));
   const defaulted = [...outline.fields].filter(([, field]) => field.default !== undefined).map(([name]) => name);
   checkCycles(context);
   checkJoins(context);

@@ -24,6 +24,7 @@ export function checkNode(
   const result = resultOf(node);
   const names = { state, locals, result: result && { ...result, ...signature.result } };
   checkNames(node, names, parsing);
+  checkOptIn(node, options, parsing);
 
   let soundTests = node.intact;
   for (const source of node.sources) {
@@ -35,9 +36,16 @@ export function checkNode(
   if (soundTests) checkCoverage(node, state, parsing);
 
   for (const part of node.parts) if (part.part === 'form') checkForm(part, node, findings);
-  for (const problem of (node.intact && node.spec.check?.(node.config, { inBody })) || []) {
+  for (const problem of (node.intact && node.spec.check?.(node.config, { inBody, limits: language.limits })) || []) {
     findings.add({ ...problem, nodeId: node.id, path: node.path + problem.path });
   }
+}
+
+function checkOptIn(node: OutlineNode, { optIns, mocked }: CheckOptions, { findings }: Parsing): void {
+  const { optIn } = node.spec;
+  if (!optIn || !optIns || optIns[optIn.setting] || mocked?.has(node.id)) return;
+  const { code, message, hint } = optIn.refusal;
+  findings.error(code, within(node, 'type'), message, hint);
 }
 
 function typeProblems(source: Source, names: Names, inputs: Fields, { limits, reducers }: Language): ValueProblem[] {

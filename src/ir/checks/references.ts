@@ -18,6 +18,7 @@ export interface Catalogue {
 }
 
 interface Listing {
+  type?: string;
   inputSchema?: Json;
   outputSchema?: Json;
   /** The workflows that calling it can run, and how deep they nest. */
@@ -27,6 +28,8 @@ interface Listing {
 export interface CheckOptions {
   /** Without one, references are not checked. */
   catalogue?: Catalogue;
+  /** The tenant's settings that turn node types on. Without them, every type is allowed. */
+  optIns?: Readonly<Record<string, boolean>>;
   /** The ids of the nodes whose capabilities need not exist. */
   mocked?: ReadonlySet<string>;
   /** The workflow's own key. By default, the IR's `id`. */
@@ -66,6 +69,7 @@ export function checkReferences(node: OutlineNode, options: CheckOptions, parsin
         const message = `Child workflows would be nested deeper than the limit of ${irDepth}.`;
         findings.error('IR_INVALID', place, message, 'Move the nodes of a child into its parent.');
       }
+      if (found.type !== undefined) checkType(node, part, `The ${kind} ${quote(name)}`, found.type, findings);
       if (part.resultKey === undefined) continue;
       const inputs = checkInputs(node, `The ${kind} ${quote(name)}`, found.inputSchema, findings);
       signature = { inputs, result: { [part.resultKey]: fieldOfSchema(found.outputSchema) } };
@@ -75,6 +79,25 @@ export function checkReferences(node: OutlineNode, options: CheckOptions, parsin
     }
   }
   return signature;
+}
+
+function checkType(
+  node: OutlineNode,
+  part: Extract<Part, { part: 'capability' }>,
+  callee: string,
+  type: string,
+  findings: Findings,
+): void {
+  const { types = [type], needs = {} } = part;
+  const needed = needs[type];
+  if (!types.includes(type)) {
+    const hint = `Name one of the type ${types.join(' or ')}, or ask a developer to register one.`;
+    const message = `${callee} is of the type ${type}, which this node cannot use.`;
+    findings.error('CAPABILITY_UNKNOWN', within(node, ...part.at), message, hint);
+  } else if (needed !== undefined && node.intact && Reflect.get(node.config, needed) === undefined) {
+    const message = `${callee} is of the type ${type}, which needs \`${needed}\`.`;
+    findings.error('INPUT_MISSING', within(node, needed), message, `Add \`${needed}\` to the node.`);
+  }
 }
 
 function describeUnknown({ kind, name, version = '' }: Reference, names: string[], findings: Findings) {

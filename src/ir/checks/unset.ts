@@ -60,7 +60,7 @@ function surelySet({ flow, concurrency }: FlowContext, accessesAt: AccessesAt, p
   const setsOf = remember((vertex): Record<Outcome, RankSet> => {
     const { reads, writes } = accessesAt(vertex);
     const setOn = (outcome: Outcome) => {
-      const written = writes.filter((write) => !write.inBody && setsField(write, outcome));
+      const written = writes.filter((write) => !write.inBody && !write.doubtful && setsField(write, outcome));
       const settled = [...written, ...reads.filter(({ testsNull }) => testsNull)];
       return rankSet(settled.flatMap(({ field }) => numbers.get(field) ?? []));
     };

@@ -46,12 +46,16 @@ export function parseNode(
   const parts = [...findParts(sharedSchema, written), ...findParts(spec.config, ownKeys)];
   const sources = parts.flatMap((part) => sourcesOf(part, place, language.limits));
   const reads = stateReadsOf({ sources }).map(({ read }) => read.field);
+  const intact = issues.length === 0 && spec !== unknownSpec;
+  const awaits = parts.find(({ part }) => part === 'awaited')?.content;
   return {
     ...place,
     id,
     spec,
     config: { ...(config.data as object | undefined), ...(shared.data ?? written), id },
-    intact: issues.length === 0 && spec !== unknownSpec,
+    intact,
+    background: intact && spec.background?.(config.data) === true,
+    awaits: typeof awaits === 'string' ? awaits : undefined,
     exits: new Map(parts.filter(({ part }) => part === 'targets').map(({ at }) => [exitOf(at), []])),
     reads: reads.every((field) => field !== null) ? new Set(reads) : 'all',
     parts,

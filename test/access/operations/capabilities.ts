@@ -40,6 +40,14 @@ export const capabilities: Record<string, Row> = {
     registration: { provider: 'OPENAI_COMPATIBLE', model: 'm', baseUrl: standIn.url },
     changes: { model: 'other' },
   }),
+  ...capabilityRows('connection', {
+    registration: { http: { baseUrl: standIn.url } },
+    changes: { description: 'Other' },
+  }),
+  ...capabilityRows('agent', {
+    registration: { inputSchema: {}, outputSchema: {}, http: { url: standIn.url } },
+    changes: { description: 'Other' },
+  }),
   ...capabilityRows('tool', {
     registration: { http: { method: 'GET', url: standIn.url } },
     changes: { description: 'Other' },

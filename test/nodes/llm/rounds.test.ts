@@ -219,11 +219,11 @@ test('a stopping worker waits for a call that may not be repeated, and no longer
 });
 
 test.for([
-  ['pay', '/payments', pay, 'OUTCOME_UNKNOWN', 1],
-  ['lookup', '/orders/:id', lookup, undefined, 2],
+  ['pay', '/payments', pay, 1],
+  ['lookup', '/orders/:id', lookup, 2],
 ])(
-  'when the result of %s cannot be committed, the next hold finds only what was',
-  async ([, route, call, code, calls], { launch, model, tools }) => {
+  'when the result of %s cannot be committed, the next hold repeats only what it may',
+  async ([, route, call, calls], { launch, model, tools }) => {
     const { server, weft } = await launchShop({ launch, model, tools });
     const { db } = server.services;
     const { withTenant } = db;
@@ -245,8 +245,9 @@ test.for([
     await broken.opened;
     await expect.poll(() => db.withTenant, { timeout: 10_000 }).toBe(withTenant);
 
-    expect((await run.error())?.code).toBe(code);
-    expect((await run.step('call')).attempts).toBe(2);
+    expect(await run.error()).toBeNull();
+    expect((await run.step('call')).attempts).toBe(calls);
+    expect(await toolEvents(run)).toEqual([call[0]]);
     expect(tools.calls).toHaveLength(calls);
     expect(new Set(tools.calls.map(({ headers }) => headers['idempotency-key'])).size).toBe(1);
   },

@@ -54,7 +54,7 @@ function pairsOf(name: string, value: Json, style?: Parameter['style']): Pair[] 
   return items.length === 0 ? [] : [[name, given(items).join(SEPARATORS[style])]];
 }
 
-function allPairs(object: JsonObject): Pair[] {
+export function allPairs(object: JsonObject): Pair[] {
   return Object.entries(object).flatMap(([name, value]) => pairsOf(name, value));
 }
 

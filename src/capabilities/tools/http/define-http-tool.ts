@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { Json } from '../../../base/json.js';
 import type { Limits } from '../../../base/limits.js';
-import { HEAD_LENGTH, headerName, secretHeaders } from '../../outbound/headers.js';
+import { headerName } from '../../../base/header-name.js';
+import { HEAD_LENGTH, secretHeaders } from '../../outbound/headers.js';
 import type { Definition } from '../../registry/kind.js';
 import { capabilityName, parseRegistration } from '../../registry/registration.js';
 import { acceptSchema } from '../accept-schema.js';

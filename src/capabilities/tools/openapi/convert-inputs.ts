@@ -1,5 +1,5 @@
 import { type Json, type JsonObject, isJsonObject } from '../../../base/json.js';
-import { headerName } from '../../outbound/headers.js';
+import { headerName } from '../../../base/header-name.js';
 import { FORM, type HttpSettings, type Parameter } from '../http/define-http-tool.js';
 import { type Converter, createConverter } from './convert-schema.js';
 import { follow, listOf, objectOf, stringOf, unsupported } from './document.js';

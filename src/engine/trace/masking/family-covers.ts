@@ -15,6 +15,7 @@ import {
   partOf,
   union,
 } from './cover.js';
+import type { LateLink } from './late-links.js';
 import { type InnerCovers, type StepCovers, coverOfProduct, coverStep, partsOf } from './step-covers.js';
 
 /** A field can be put inside itself without end, so past this many parts all of it counts as sensitive. */
@@ -36,7 +37,7 @@ export function declaredIn(graph: PlannedGraph): Cover | undefined {
 }
 
 /** Follows sensitive values from field to field until nothing is added. Undefined if there are none. */
-export function coverFamily(programs: ReadonlyMap<string, LoadedProgram>): FamilyCovers | undefined {
+export function coverFamily(programs: ReadonlyMap<string, LoadedProgram>, late: LateLink[]): FamilyCovers | undefined {
   const all = [...programs.values()];
   const nodes = all.flatMap((program) =>
     program.graphs.flatMap((graph) => graph.nodes.map((node) => ({ program, node }))),
@@ -44,7 +45,7 @@ export function coverFamily(programs: ReadonlyMap<string, LoadedProgram>): Famil
   const origins = new Map<PlannedNode, Cover | undefined>();
   for (const { program, node } of nodes) {
     const product = coverOfProduct(node, program.language.limits);
-    const writes = node.writes.some(({ field }) =>
+    const writes = (awaitedBy(program, node) ?? node).writes.some(({ field }) =>
       coverOfField(ownerOf(node.graph, field).fields.get(field) ?? { type: 'any' }),
     );
     if (product || writes) origins.set(node, product);
@@ -84,16 +85,16 @@ export function coverFamily(programs: ReadonlyMap<string, LoadedProgram>): Famil
 
   function visit(program: LoadedProgram, node: PlannedNode): void {
     const { body, spec, config } = node;
-    const child = childOf(programs, program, node);
-    const within = body ?? child;
-    const { output, message } = within ? endOf(within) : {};
+    const children = childrenOf(programs, late, program, node);
+    const ends = (body ? [body] : children).map(endOf);
+    const awaited = awaitedBy(program, node);
+    const output = union(...ends.map((end) => end.output));
+    const message = union(...ends.map((end) => end.message), awaited && steps.get(awaited)?.message);
     const inner = { output: nested(body ? ['results', 0] : ['output'], output), message };
     const covers = coverStep(node, stateOf(node.graph), inner, program.language.limits);
     write(node.graph, covers.writes);
-    if (child) {
-      write(child, covers.input);
-      covers.input = union(covers.input, declaredIn(child));
-    }
+    for (const child of children) write(child, covers.input);
+    covers.input = union(covers.input, ...children.map(declaredIn));
     const [item] = Object.keys(spec.passes?.(config, () => ({ type: 'any' })).fields ?? {});
     if (body && item) write(body, nested([item], itemOf(partOf(covers.input, 'items'))));
 
@@ -119,11 +120,18 @@ function endsRun(graph: PlannedGraph): boolean {
   return graph.nodes.some(({ spec, config, body }) => (body ? endsRun(body) : spec.output?.(config)?.alone));
 }
 
-function childOf(programs: FamilyCovers['programs'], { children }: LoadedProgram, node: PlannedNode) {
+function awaitedBy({ nodes }: LoadedProgram, { awaits }: PlannedNode): PlannedNode | undefined {
+  return awaits === undefined ? undefined : nodes.get(awaits);
+}
+
+function childrenOf(programs: FamilyCovers['programs'], late: LateLink[], program: LoadedProgram, node: PlannedNode) {
   const named = partsOf(node).find((part) => part.part === 'capability' && part.kind === 'workflow');
   const version = 'version' in node.config ? (node.config.version ?? null) : null;
-  const link = children.find((child) => child.key === named?.content && child.version === version);
-  return link && required(programs.get(link.programId)).graphs[0];
+  const links = [
+    ...program.children.filter((child) => child.key === named?.content && child.version === version),
+    ...late.filter((link) => link.nodeId === node.id && programs.get(link.parentProgramId) === program),
+  ];
+  return links.map(({ programId }) => required(programs.get(programId)?.graphs[0]));
 }
 
 function reduced(written: Cover, reducer = 'replace'): Cover | undefined {

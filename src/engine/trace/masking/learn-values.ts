@@ -34,7 +34,9 @@ export async function learnValues(tx: Transaction, families: Family[]): Promise<
       const family = required(byRoot.get(rootId));
       const read = family.read.get(id);
       if (read && read.lastEvent >= lastEvent) return [];
-      const program = required(family.covers.programs.get(programId));
+      const program = family.covers.programs.get(programId);
+      // A callee's run that has started since the covers were made, and so after whatever is being masked was read.
+      if (!program) return [];
       return [[id, { family, program, lastEvent, entryNumber: read?.entryNumber ?? 0, isNew: !read }] as const];
     }),
   );

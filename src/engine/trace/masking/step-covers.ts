@@ -7,6 +7,7 @@ import type { Part } from '../../../ir/parsing/outline.js';
 import { findParts } from '../../../ir/parsing/find-parts.js';
 import { analyseValue } from '../../../ir/values/analyse.js';
 import { isPath, parsePath } from '../../../ir/values/path-syntax.js';
+import { calleeOf } from '../../../nodes/node-type.js';
 import {
   type Cover,
   ECHO,
@@ -59,6 +60,7 @@ export function coverOfProduct(node: PlannedNode, limits: Limits): Cover | undef
   // These results say the same thing more than once.
   if (node.spec.type === 'human') return union(cover, nested(['decisions', 0], cover));
   if (node.spec.type === 'rag') return cover && WHOLE;
+  if (node.spec.type === 'code') return cover && union(cover, nested(['logs'], WHOLE));
   if (node.spec.effect !== 'model' || !cover) return cover;
   const output = partOf(cover, 'text') ? WHOLE : undefined;
   return union(cover, ofMembers(Object.entries({ output, text: WHOLE, reasoning: WHOLE, rounds: WHOLE })));
@@ -93,10 +95,10 @@ export function coverStep(node: PlannedNode, state: Cover | undefined, inner: In
 
 /** A call may repeat what it was sent. What a step works out by itself is as sensitive as what it read. */
 function coverOfAnswer({ spec }: PlannedNode, read: Cover | undefined): Cover | undefined {
-  if (spec.effect === 'none') return derivedFrom(read);
+  if (spec.effect === 'none' || spec.type === 'code') return derivedFrom(read);
   if (spec.effect === 'model')
     return read && ofMembers(['output', 'text', 'reasoning', 'rounds', 'intent'].map((key) => [key, ECHO]));
-  return spec.effect === 'read' || spec.effect === 'write' ? read && ECHO : undefined;
+  return spec.effect === 'read' || spec.effect === 'write' || calleeOf(spec) ? read && ECHO : undefined;
 }
 
 function coverOfLoopInput(parts: Part[], scope: Scope): Cover | undefined {

@@ -1,0 +1,62 @@
+import { StepError } from '../base/errors.js';
+import { type Json, isJsonObject } from '../base/json.js';
+import { required } from '../base/required.js';
+import type { PlannedNode } from '../compiler/program.js';
+import type { Run, Transaction } from '../db/database.js';
+import { calleeOf } from '../nodes/node-type.js';
+import type { Child } from './children.js';
+import type { EngineServices } from './services.js';
+import { type WaitAnswer, errorAnswer } from './waits.js';
+
+/** What answers a wait as it opens: a child run, a refusal or, with neither, someone outside. */
+export type Answerer = { child?: Child; refusal?: WaitAnswer };
+
+/** Looks up what a node's callee is now. A workflow is run at its live version. */
+export async function findAnswerer(
+  services: EngineServices,
+  tx: Transaction,
+  { tenantId }: Run,
+  { spec, config }: PlannedNode,
+  given: Json,
+): Promise<Answerer> {
+  const stages = required(calleeOf(spec));
+  try {
+    const callee = await services.findCallee(tx, tenantId, stages.name(config));
+    const input = callee.acceptInput(isJsonObject(given) ? given : {});
+    if (callee.workflowId === undefined) return {};
+    const live = await selectLive(tx, callee.workflowId);
+    return { child: { ...live, input, detached: stages.detached(config) } };
+  } catch (error) {
+    if (error instanceof StepError) return { refusal: errorAnswer(error) };
+    throw error;
+  }
+}
+
+/** A child run knows nothing of what its caller was promised, so its output is checked as the caller takes it. */
+export async function acceptChildAnswer(
+  services: EngineServices,
+  tx: Transaction,
+  { tenantId }: Run,
+  { spec, config }: PlannedNode,
+  answer: WaitAnswer,
+): Promise<WaitAnswer> {
+  const stages = calleeOf(spec);
+  if (!stages || !('result' in answer) || !isJsonObject(answer.result)) return answer;
+  try {
+    const callee = await services.findCallee(tx, tenantId, stages.name(config));
+    return { result: { output: callee.acceptOutput(answer.result.output ?? null) } };
+  } catch (error) {
+    if (error instanceof StepError) return errorAnswer(error);
+    throw error;
+  }
+}
+
+async function selectLive(tx: Transaction, workflowId: string): Promise<Omit<Child, 'input'>> {
+  const select = { workspaceId: true, liveVersionId: true };
+  const workflow = await tx.workflow.findUnique({ where: { id: workflowId }, select });
+  if (!workflow?.liveVersionId) {
+    throw new StepError('NOT_PUBLISHED', 'The workflow that it calls has no live version.', { hint: 'Publish it.' });
+  }
+  const { id: versionId, programId } = await tx.version.findUniqueOrThrow({ where: { id: workflow.liveVersionId } });
+  return { workspaceId: workflow.workspaceId, workflowId, versionId, programId };
+}

@@ -1,0 +1,102 @@
+import type { Json } from '../../base/json.js';
+import { required } from '../../base/required.js';
+import { asStepError } from '../../compiler/failure.js';
+import type { Answer } from '../../compiler/host.js';
+import type { PlannedNode } from '../../compiler/program.js';
+import type { LiveStep } from '../../compiler/run-state.js';
+import { CALL_TIMEOUT_MS, type CallContext, type CallNodeType } from '../../nodes/node-type.js';
+import type { Ports } from '../../nodes/ports.js';
+import type { EngineServices } from '../services.js';
+import type { TextStream } from '../trace/masking/mask.js';
+import type { Lifeline } from './lifeline.js';
+import { createReporter } from './reporter.js';
+import { StepParts } from './step-parts.js';
+import { Timeouts, untilAborted } from './timeouts.js';
+
+const MODEL_TIMEOUT_MS = 30_000;
+
+/** One attempt of a step that calls. */
+export interface Call {
+  /** As it was when the call was requested. */
+  step: LiveStep;
+  node: PlannedNode;
+  controller: AbortController;
+  delayMs?: number;
+  idempotent?: boolean;
+  timeouts?: Timeouts;
+  stepParts?: StepParts;
+  /** It is to be aborted as soon as nothing that may not be repeated is under way in it. */
+  hurried?: boolean;
+}
+
+interface Surroundings {
+  services: EngineServices;
+  runId: string;
+  ports: Ports;
+  lifeline: Lifeline;
+  tokenMask: TextStream | undefined;
+  isWanted(this: void): boolean;
+  /** Nothing that may not be repeated is under way in it any more. */
+  onSettled(this: void): void;
+}
+
+export async function executeCall(call: Call, idempotent: boolean, around: Surroundings): Promise<Answer> {
+  const { step, node, controller } = call;
+  const { services, runId, ports, lifeline, tokenMask, isWanted, onSettled } = around;
+  const spec = callTypeOf(node);
+  const { input = null, outcome } = lifeline.holder.recorder.stepOf(step);
+  const attempt = { signal: controller.signal, idempotencyKey: `${runId}-${step.number}` };
+
+  const timeoutMs = node.config.timeoutMs ?? (spec.effect === 'model' ? MODEL_TIMEOUT_MS : CALL_TIMEOUT_MS);
+  const timeouts = new Timeouts(controller, timeoutMs, () => lifeline.attached);
+  const reporter = createReporter({
+    tokenMask,
+    onText: (type, text) => isWanted() && lifeline.holder.recorder.reportText(step, type, text),
+    onNews: () => isWanted() && lifeline.attached && lifeline.holder.onReport(),
+    onUsage: (usage) => lifeline.holder.recorder.reportUsage(step, usage),
+    onSignOfLife: () => spec.effect === 'model' && timeouts.refresh(),
+  });
+  const stepParts = new StepParts({
+    ...attempt,
+    step,
+    lifeline,
+    timeouts,
+    onToolCall(tool) {
+      reporter.flushTokens();
+      if (isWanted()) lifeline.holder.recorder.reportText(step, 'TOOL_CALL', tool);
+    },
+    onRecorded: () => services.onFaultPoint?.('afterPart', runId),
+    onSettled,
+  });
+  Object.assign(call, { timeouts, stepParts });
+  const context: CallContext<unknown, Json> = {
+    ...ports,
+    ...attempt,
+    config: node.config,
+    input,
+    limits: services.language.limits,
+    previous: outcome?.error && { ...outcome.error, result: outcome.output },
+    report: reporter.report,
+    timed: (work, ms) => timeouts.timed(work, ms),
+    // What is recorded under a name came from the same node type's work.
+    once: (name, options, work) => stepParts.once(name, options, work) as ReturnType<typeof work>,
+    recall: <Result>(name: string) => stepParts.recall(name) as Promise<Result | undefined>,
+  };
+
+  try {
+    const result = await untilAborted(attempt.signal, () => spec.execute(context));
+    reporter.complete();
+    return { step: step.number, kind: 'result', result: result ?? null, idempotent };
+  } catch (error) {
+    // Parts that it has left under way must not begin anything beside the next attempt.
+    controller.abort();
+    return { step: step.number, kind: 'error', error: stepParts.failureAfter(asStepError(error)), idempotent };
+  } finally {
+    timeouts.pause();
+    reporter.close();
+  }
+}
+
+export function callTypeOf({ spec }: PlannedNode): CallNodeType {
+  return required(spec.effect === 'read' || spec.effect === 'write' || spec.effect === 'model' ? spec : undefined);
+}
