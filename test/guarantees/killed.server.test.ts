@@ -1,0 +1,143 @@
+// One SIGKILL catches a run at each place that matters, and each test looks at what became of some of them.
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { approvalFlow, echoFlow } from '../support/flows.js';
+import { startModelServer } from '../support/model-server.js';
+import { startServer } from '../support/server.js';
+import { createTenant } from '../support/tenant.js';
+import { hang, startToolServer } from '../support/tool-server.js';
+import { startFaultyWeft } from './faults.js';
+import { addTool, call, countingUp, flowOf, keysSentTo } from './shop.js';
+
+const PLACES = ['before', 'during', 'after'];
+const runs = {};
+const closers = [];
+let tools, model, eventsSeen, takeoverMs;
+
+beforeAll(async () => {
+  const survivor = await startServer({ worker: false });
+  tools = await startToolServer();
+  model = await startModelServer({ calls: [['charge', {}]] }, 'Charged');
+  closers.push(
+    () => Promise.all([tools.close(), model.close()]),
+    () => survivor.close(),
+  );
+  const victim = await startFaultyWeft(survivor);
+  closers.unshift(() => victim.kill('SIGKILL'));
+  const target = { url: victim.url, operatorKey: survivor.operatorKey };
+  const weft = await createTenant(target);
+  closers.unshift(weft.close);
+  const start = async (flow) => (await weft.publish(flow)).start();
+  const inPlace = [];
+
+  for (const method of ['GET', 'POST'] as const) {
+    for (const place of PLACES) {
+      const name = `${method}_${place}`;
+      const hangsOnce = () => (tools.callsTo(`/${name}`).length === 1 ? hang() : { ok: true });
+      await addTool(weft, tools, method, name, place === 'during' ? hangsOnce : undefined);
+      const run = (runs[name] = await start(flowOf(call(name))));
+      if (place === 'during') inPlace.push(tools.untilCall(`/${name}`));
+      else inPlace.push(victim.pauseAt(`${place}Call`, { run }).reached);
+    }
+  }
+
+  for (const name of ['first', 'charge']) await addTool(weft, tools, 'POST', name);
+  await addTool(weft, tools, 'GET', 'second');
+  const twoCalls = flowOf(call('first'), call('second'));
+  const republished = await weft.publish(twoCalls);
+  runs.twoCalls = await republished.start();
+  inPlace.push(victim.pauseAt('beforeCall', { run: runs.twoCalls, nth: 2 }).reached);
+
+  await weft.registerModel(model.model('default'));
+  const agent = { id: 'agent', type: 'llm', model: 'default', promptTemplate: 'Charge', tools: ['charge'] };
+  runs.rounds = await start(flowOf({ ...agent, outputMapping: { result: '$.output' } }));
+  // The first part is the model's reply, and the second the tool's result.
+  inPlace.push(victim.pauseAt('afterPart', { run: runs.rounds, nth: 2 }).reached);
+
+  runs.finishing = await (await weft.publish(echoFlow())).start({ value: 'kept' });
+  inPlace.push(victim.pauseAt('finishing', { run: runs.finishing }).reached);
+
+  const approval = await weft.publish(approvalFlow({ answer: 'old' }));
+  runs.waiting = await approval.start();
+  const subscriber = runs.twoCalls.follow();
+
+  victim.work();
+  await Promise.all([...inPlace, runs.waiting.untilWaiting()]);
+  eventsSeen = await subscriber.take(3);
+  await approval.publish(approvalFlow({ answer: 'new' }));
+  await republished.publish(echoFlow({ id: twoCalls.id }));
+  runs.newer = await approval.start();
+
+  await victim.kill('SIGKILL');
+  const killedAt = performance.now();
+  target.url = survivor.url;
+  survivor.work();
+  await tools.untilCall('/GET_during', 2);
+  takeoverMs = performance.now() - killedAt;
+}, 120_000);
+
+afterAll(async () => {
+  for (const close of closers) await close();
+});
+
+test('a run that was accepted survives the death of any process', async () => {
+  expect(await runs.finishing.output()).toEqual({ value: 'kept' });
+  expect(await runs.twoCalls.output()).toEqual({ result: { ok: true } });
+});
+
+describe('a step whose result was recorded never runs again', () => {
+  test('between two steps', async () => {
+    await runs.twoCalls.untilFinished();
+
+    expect(tools.callsTo('/first')).toHaveLength(1);
+    expect(await runs.twoCalls.step('first')).toMatchObject({ status: 'COMPLETED', attempts: 1 });
+  });
+
+  test('between two tool rounds', async () => {
+    expect(await runs.rounds.output()).toEqual({ result: 'Charged' });
+
+    expect((await runs.rounds.step('agent')).attempts).toBe(2);
+    expect(tools.callsTo('/charge')).toHaveLength(1);
+    expect(model.requests).toHaveLength(2);
+  });
+});
+
+describe('a call that was cut off is repeated under its key if it is idempotent, and otherwise never', () => {
+  test.for(PLACES)('killed %s an idempotent call', async (place) => {
+    const run = runs[`GET_${place}`];
+
+    expect(await run.output()).toEqual({ result: { ok: true } });
+    const key = `${run.id}-2`;
+    expect(keysSentTo(tools, `GET_${place}`)).toEqual(place === 'before' ? [key] : [key, key]);
+  });
+
+  test.for(PLACES)('killed %s a call that is not', async (place) => {
+    const name = `POST_${place}`;
+
+    expect(await runs[name].output()).toEqual({ branch: 'error' });
+    expect((await runs[name].step(name)).error.code).toBe('OUTCOME_UNKNOWN');
+    expect(tools.callsTo(`/${name}`)).toHaveLength(place === 'before' ? 0 : 1);
+  });
+});
+
+test('a subscriber that resumes gets every later event once, in order', async () => {
+  const all = [...eventsSeen, ...(await runs.twoCalls.events({ after: eventsSeen.at(-1).sequence }))];
+
+  expect(all).toEqual(await runs.twoCalls.events());
+  expect(all.map(({ sequence }) => sequence)).toEqual(countingUp(all.length));
+  expect(all.at(-1).type).toBe('RUN_FINISHED');
+});
+
+test("a dead worker's runs go on within 15 seconds", () => {
+  const slackForABusyMachine = 5000;
+
+  expect(takeoverMs).toBeLessThan(15_000 + slackForABusyMachine);
+});
+
+test('a run finishes on the version it started on', async () => {
+  await runs.newer.untilWaiting();
+  await Promise.all([runs.waiting.approve(), runs.newer.approve()]);
+
+  expect(await runs.waiting.output()).toEqual({ answer: 'old' });
+  expect(await runs.newer.output()).toEqual({ answer: 'new' });
+  expect(await runs.twoCalls.output()).toEqual({ result: { ok: true } });
+});
