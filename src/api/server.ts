@@ -31,6 +31,11 @@ export async function createServer(services: Services): Promise<FastifyInstance>
           : error;
     return reply.code(statusCode).send({ errors: [formatError(request.log, { message }, cause)] });
   });
+  // Fastify's own would log the URL, and a link's token with it.
+  server.setNotFoundHandler(({ method, url }, reply) => {
+    const message = `There is no route ${method} ${url.replace(/\?.*/s, '')}.`;
+    return reply.code(404).send({ errors: [formatError(log, { message }, new UserError('NOT_FOUND', message))] });
+  });
 
   const schema = createSchema();
   const handler = await createHttpHandler(server, services, schema);

@@ -2,7 +2,8 @@
  * Steps that the flow does not wait for. One leaves by `next` as it begins, and goes through its attempts like any other.
  *
  * - How it ends is kept in the ledger, and changes no field. The step that awaits it writes, so timing changes nothing.
- * - A wait means the latest step of its node. A result is taken once, and a failure fails every wait.
+ * - A wait means the latest step of its node. A result is taken once, and a failure fails every wait until a round
+ *   skips the node.
  * - One that no wait came for has to succeed before its frame ends. One that a wait gave up on ends with the frame.
  */
 import { isJsonObject, mapValues } from '../base/json.js';
@@ -21,6 +22,13 @@ export function moveToBackground(frame: Frame, step: LiveStep, ledger: Ledger): 
     !other.background?.superseded || other.phase !== 'ended' || isOwed(other, ledger);
   step.background = {};
   frame.background = [...others.filter(matters), step];
+}
+
+/** A round that skips a node is rid of a failure that a wait has already answered for. */
+export function forgetHandled(frame: Frame, skipped: LiveStep, ledger: Ledger): void {
+  const isHandled = (step: LiveStep) =>
+    step.rank === skipped.rank && step.background?.awaited && failureKeptBy(step, ledger);
+  frame.background &&= frame.background.filter((step) => !isHandled(step));
 }
 
 /** The step that this one waits for. There is none if its node was skipped, or its result has been taken. */

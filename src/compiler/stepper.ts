@@ -2,7 +2,7 @@ import type { StepError } from '../base/errors.js';
 import { type Json, own } from '../base/json.js';
 import { required } from '../base/required.js';
 import { type WaitRequest, calleeOf } from '../nodes/node-type.js';
-import { claimAwaited, moveToBackground, outstandingIn, takeAwaited } from './background.js';
+import { claimAwaited, forgetHandled, moveToBackground, outstandingIn, takeAwaited } from './background.js';
 import { outcomeUnknown, stepLimit, timedOut, visitLimit } from './errors.js';
 import { type Failure, StatedError, failureOf } from './failure.js';
 import type { Answer, Ending, Host, StepEnd, StepPlace } from './host.js';
@@ -26,7 +26,10 @@ export class Stepper {
     private readonly host: Host,
   ) {
     this.#router = new Router(program, state, {
-      dropped: (step, status) => this.#record(step, { status }),
+      dropped: (step, status) => {
+        if (status === 'SKIPPED') forgetHandled(this.#router.frameOf(step), step, host.ledger);
+        this.#record(step, { status });
+      },
       drained: (frame) => this.#drain(frame),
     });
     if (state.turns === 0) this.#router.openRun();
@@ -87,10 +90,12 @@ export class Stepper {
     this.host.trace.attempting(step);
     const move = attempt(stage, loop && variablesOf(this.#stage(loop), required(frame.iteration.at(-1))));
 
-    if (stage.node.background && !step.background && move.to !== 'fail') {
+    if (stage.node.background && !step.background) {
       moveToBackground(frame, step, this.host.ledger);
       this.#router.leave(step, 'next');
       if (!this.#router.isLive(step)) return;
+      // Another attempt would work out its inputs from a state that has moved on.
+      if (move.to === 'fail') return this.#fail(step, failureOf(move.error, stage.node.id), move.output);
     }
     const awaited = stage.node.awaits === undefined ? undefined : (claimAwaited(stage, frame) ?? 'nothing');
     if (move.to === 'wait' && (awaited === 'nothing' || awaited?.phase === 'ended')) this.#takeAwaited(step);

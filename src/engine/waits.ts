@@ -9,8 +9,10 @@ import type { EngineServices } from './services.js';
 import { changeStatus, lockRun } from './status.js';
 import { holderTopic } from './topics.js';
 
-/** It is a stored format. */
 export type WaitAnswer = { result: Json } | { error: Omit<Failure, 'nodeId'> };
+
+/** It is a stored format. `at` is when it was given, which may be long before a worker takes it. */
+export type StoredAnswer = WaitAnswer & { at: number };
 
 export function errorAnswer({ code, message, options }: StepError): WaitAnswer {
   return { error: { code, message, hint: options.hint ?? null } };
@@ -38,9 +40,10 @@ export async function storeAnswer(
   answer: WaitAnswer,
 ): Promise<boolean> {
   const packer = new Packer(tenantId, runId);
+  const now = clock.now();
   const { count } = await tx.wait.updateMany({
-    where: { id, status: 'OPEN', OR: [{ dueAt: null }, { dueAt: { gt: clock.now() } }] },
-    data: { status: 'ANSWERED', answer: packer.pack(answer) },
+    where: { id, status: 'OPEN', OR: [{ dueAt: null }, { dueAt: { gt: now } }] },
+    data: { status: 'ANSWERED', answer: packer.pack({ ...answer, at: now.getTime() } satisfies StoredAnswer) },
   });
   if (count === 0) return false;
 
@@ -55,7 +58,7 @@ export async function reviewWaits(tx: Transaction, runId: string, now: Date): Pr
   await tx.wait.updateMany({ where: { runId, status: 'OPEN', dueAt: { lte: now } }, data: { status: 'OVERDUE' } });
   return tx.wait.findMany({
     where: { runId, status: { in: ['OPEN', 'ANSWERED', 'OVERDUE'] } },
-    orderBy: [{ dueAt: 'asc' }, { stepNumber: 'asc' }],
+    orderBy: { stepNumber: 'asc' },
   });
 }
 

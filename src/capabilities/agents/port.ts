@@ -33,6 +33,8 @@ export function agentsPort(find: Find, { tenantId, send, files, callbacks }: Age
         headers: { 'content-type': 'application/json', 'idempotency-key': idempotencyKey },
         body: JSON.stringify({ input, callbackUrl }),
         signal,
+        // Most redirects turn a POST into a GET, whose success would leave the step waiting for ever.
+        redirect: 'fail',
       });
       // The status has said that the request is taken, whatever becomes of the rest of the reply.
       await buffer(reply.body).catch(() => {});

@@ -14,7 +14,8 @@ const PURPOSE = 'file download';
 
 /** Lets a token be recognised in a reply, however the URL around it was escaped. */
 export const PREFIX = 'weftlink_';
-const TOKENS = new RegExp(`${PREFIX}[\\w-]+\\.[\\w-]+`, 'g');
+/** It matches without a signature too. Failing there would scan a text that repeats the prefix once for each. */
+const TOKENS = new RegExp(`${PREFIX}[\\w-]+(\\.[\\w-]+)?`, 'g');
 
 /** A link lasts to the end of the next period, so a call that is retried soon usually sends the very same body. */
 const PERIOD_MS = 15 * 60_000;
@@ -34,5 +35,5 @@ export function createFileLinks(signer: Signer, clock: Clock, publicUrl: () => s
 
 /** A service may repeat the link that it was sent, and its reply goes into the trace. */
 export function hideLinks(reply: string): string {
-  return reply.replace(TOKENS, '[secret]');
+  return reply.replace(TOKENS, (found, signature) => (signature ? '[secret]' : found));
 }

@@ -12,7 +12,7 @@ import type { StepRecord } from '../journal/batch.js';
 import type { LoadedProgram } from '../programs.js';
 import type { EngineServices } from '../services.js';
 import { unpackAll } from '../unpack-all.js';
-import { type WaitAnswer, storeAnswer } from '../waits.js';
+import { type StoredAnswer, type WaitAnswer, storeAnswer } from '../waits.js';
 
 /** PostgreSQL cannot read the way that JavaScript writes a year after 9999. */
 const LATEST_DEADLINE = new Date('9999-12-31');
@@ -92,7 +92,10 @@ export class OpenWaits {
     }
   }
 
-  /** The answers of those waits that have ended. Each is given once, and its row closes with the task that takes it. */
+  /**
+   * The answers of those waits that have ended, in the order of their ending, so that a late worker does not let a
+   * deadline overtake an answer. Each is given once, and its row closes with the task that takes it.
+   */
   async takeAnswers(tx: Transaction, waits: Wait[]): Promise<Answer[]> {
     const ended = waits.filter((wait) => wait.status !== 'OPEN' && this.#open.get(wait.stepNumber)?.id === wait.id);
     const valueOf = await unpackAll(
@@ -102,8 +105,12 @@ export class OpenWaits {
     );
     for (const wait of ended) this.close(wait.stepNumber);
     const answers: Answer[] = [];
-    for (const { stepNumber, nodeId, kind, answer: packed } of ended) {
-      let answer = valueOf<WaitAnswer>(packed);
+    const inOrder = ended
+      .map((wait) => ({ wait, stored: valueOf<StoredAnswer>(wait.answer) }))
+      .map(({ wait, stored }) => ({ ...wait, stored, at: stored?.at ?? Number(wait.dueAt) }))
+      .toSorted((a, b) => a.at - b.at);
+    for (const { stepNumber, nodeId, kind, stored } of inOrder) {
+      let answer: WaitAnswer | undefined = stored;
       if (answer && kind === 'child') {
         answer = await acceptChildAnswer(this.services, tx, this.run, required(this.program.nodes.get(nodeId)), answer);
       }
