@@ -1,5 +1,7 @@
 // What a worker that stays alive makes of a database that fails it.
 import { describe, expect, onTestFinished, vi } from 'vitest';
+import { z } from 'zod';
+import { defineNodeType } from '../../src/nodes/node-type.js';
 import { approvalFlow, chain, echoFlow } from '../support/flows.js';
 import { createGate } from '../support/loopback.js';
 import { hang } from '../support/tool-server.js';
@@ -8,7 +10,17 @@ import { createFaults } from './faults.js';
 import { addTool, call, flowOf } from './shop.js';
 
 const faults = createFaults();
-const test = testWith({ onFaultPoint: faults.onFaultPoint });
+const charge = vi.fn(async () => ({ result: 'charged' }));
+/** Unlike a tool, it needs nothing from the database before it acts. */
+const charging = defineNodeType({
+  type: 'charging',
+  description: 'Does what may not be repeated.',
+  config: z.strictObject({}),
+  result: { result: { type: 'any' } },
+  effect: 'write',
+  execute: charge,
+});
+const test = testWith({ onFaultPoint: faults.onFaultPoint, nodeTypes: [charging] });
 const fail = () => Promise.reject(new Error('the connection was dropped'));
 
 /** Fails the next transaction that reads a capability. */
@@ -89,6 +101,37 @@ test('a call that this worker never sent is in doubt once another has had the ru
   expect(tools.calls).toEqual([]);
 });
 
+test('a worker whose lease has lapsed holds back a call that it has yet to send', async ({ server, weft }) => {
+  const pause = faults.pauseAt('beforeCall');
+  const run = await (await weft.publish(flowOf({ id: 'pay', type: 'charging' }))).start();
+  await pause.reached;
+
+  await server.services.db.queuePool.query('DELETE FROM pgboss.job WHERE singleton_key = $1', [run.id]);
+  await server.untilListeners(`holder:${run.id}`, 0);
+  pause.resume();
+  await server.inspect((tx) => tx.run.update({ where: { id: run.id }, data: { heldBy: 'another' } }));
+  await server.runChore('sweep');
+
+  expect(await run.output()).toEqual({ branch: 'error' });
+  expect(charge).not.toHaveBeenCalled();
+});
+
+test.for(['events', 'steps'])('a run outlasts a disk that has no room for its %s', async (table, { server, weft }) => {
+  const workflow = await weft.publish(echoFlow());
+  const sql = (text) => server.services.db.queuePool.query(text);
+  const makeRoom = () => sql('DROP FUNCTION IF EXISTS no_room CASCADE');
+  onTestFinished(makeRoom);
+  await sql(`
+    CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+    CREATE TRIGGER no_room BEFORE INSERT ON ${table} FOR EACH ROW EXECUTE FUNCTION no_room()`);
+
+  const run = await workflow.start({ value: 1 });
+  await expect.poll(() => interruptionsOf(server, run), { timeout: 30_000 }).toBeGreaterThanOrEqual(5);
+  await makeRoom();
+
+  expect(await run.output()).toEqual({ value: 1 });
+});
+
 test('a run whose commit always fails is failed, and its parent is told', async ({ weft }) => {
   await weft.publish(echoFlow());
   for (const nth of [1, 2, 3, 4, 5]) faults.at('finishing', fail, { nth });
@@ -163,7 +206,8 @@ test('the sweep gives a job to each run that could move and has none', async ({ 
   await server.runChore('sweep');
 
   const { rows } = await sql('SELECT singleton_key AS id FROM pgboss.job WHERE start_after <= now()');
-  expect(rows.map(({ id }) => id).toSorted()).toEqual([decided.id, overdue.id, queued.id].toSorted());
+  expect(rows).toHaveLength(3);
+  expect(rows).toEqual(expect.arrayContaining([decided, overdue, queued].map(({ id }) => ({ id }))));
   server.work();
   for (const run of [decided, overdue, queued]) await run.output();
   expect(await undecided.status()).toBe('WAITING');

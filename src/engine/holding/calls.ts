@@ -150,6 +150,8 @@ export class Calls {
     const { services, run } = this;
     const tokenMask = this.#lifeline.holder.masked ? await this.#maskTokens(call.node) : undefined;
     await services.onFaultPoint?.('beforeCall', run.id);
+    // Between holds another worker may have the run, and may have taken the error branch of this very call.
+    await this.#lifeline.untilAttached();
     if (!this.#isWanted(call)) return undefined;
 
     const answer = await (call.node.spec.effect === 'wait'

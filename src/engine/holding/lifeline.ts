@@ -49,14 +49,19 @@ export class Lifeline {
     this.#change('cut');
   }
 
+  /** Rejects if no hold follows. */
+  async untilAttached(): Promise<void> {
+    while (this.#state === 'detached') await once(this.#changes, 'change');
+    if (!this.attached) throw new Error('This worker no longer has the run.');
+  }
+
   /**
    * Does database work that is safe to repeat. If it fails, that ends the hold and it is done again under the next one,
    * so the call around it neither sees the error nor has to begin anew.
    */
   async persist<Result>(work: (holder: Holder, again: boolean) => Promise<Result>, signal?: AbortSignal) {
     for (let again = false; ; again = true) {
-      while (this.#state === 'detached') await once(this.#changes, 'change');
-      if (!this.attached) throw new Error('This worker no longer has the run.');
+      await this.untilAttached();
       signal?.throwIfAborted();
       const { holder } = this;
       try {

@@ -1,5 +1,5 @@
 /**
- * A setback is a takeover, or a hold that fails although the database answers. A run counts those since it last made
+ * A setback is a takeover, or a hold that fails although the database is well. A run counts those since it last made
  * progress, since it may be their cause.
  */
 import type { Failure } from '../../compiler/failure.js';

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { NotRunnableHere } from '../../compiler/program.js';
 import type { Transaction } from '../../db/database.js';
+import { isOutage } from '../../db/outage.js';
 import type { RunJob } from '../../queue/queue.js';
 import { abandonRun } from '../finish.js';
 import { RunLost } from '../journal/journal.js';
@@ -14,7 +15,8 @@ import { restoreRun } from './restore.js';
 import { ABANDON_AFTER, type Quarantine, SUSPECT_AFTER, abandoned, countFailure } from './setbacks.js';
 
 const WHILE_DATABASE_AWAY_MS = 500;
-const backoffAfter = (setbacks: number) => (setbacks < ABANDON_AFTER ? 50 * 3 ** setbacks : 0);
+/** After the last setback, what is left to try is giving the run up, and that may fail too. */
+const backoffAfter = (setbacks: number) => (setbacks < ABANDON_AFTER ? 50 * 3 ** setbacks : WHILE_DATABASE_AWAY_MS);
 
 /**
  * A run's stay with one worker: one hold, or several if they fail. A failed hold is thrown away, since its memory is
@@ -47,7 +49,7 @@ export class Stay {
           await db.withTenant(job.tenantId, (tx) => this.#leave(tx, job));
           throw error;
         }
-        const setbacks = await countFailure(db, job);
+        const setbacks = isOutage(error) ? undefined : await countFailure(db, job);
         const { tenantId, runId } = job;
         log.warn({ err: error, tenantId, runId, setbacks }, 'A run was interrupted, and will be restored');
         if (this.#draining && !this.#calls?.remembers) throw error;

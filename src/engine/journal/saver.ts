@@ -16,7 +16,7 @@ export class JournalSaver extends Checkpointer {
   constructor(
     db: Database,
     private readonly tenantId: string,
-    /** Read when the run was claimed, under its row lock. */
+    /** Read after the run was claimed. If it has been lost since, the first commit fails. */
     private readonly claimed: CheckpointTuple | undefined,
     private readonly save: Save,
   ) {
