@@ -10,6 +10,12 @@ export type QueueName = (typeof QUEUES)[number];
 /** A job that is not touched for this long goes back to the queue. pg-boss allows no less. */
 export const TAKEOVER_SECONDS = 10;
 
+/**
+ * A tenant's jobs start in this order. One that was taken over is as urgent as a resumed run. Those that are not due
+ * come last within each kind, where a fetch need not pass over them.
+ */
+export const JOB_ORDER = '(priority > 0 OR started_on IS NOT NULL) DESC, start_after';
+
 const DAY_SECONDS = 24 * 60 * 60;
 const LARGEST_INTEGER = 2 ** 31 - 1;
 
@@ -68,8 +74,7 @@ async function admitTenants(db: Database): Promise<void> {
         CREATE POLICY tenant ON pgboss.job_common USING (group_id = current_setting('app.tenant', true));
         CREATE POLICY system ON pgboss.job_common
           USING (planned_for_system() AND current_setting('app.system', true) = 'on');
-        CREATE INDEX job_by_tenant ON pgboss.job_common (name, group_id, priority DESC, created_on, start_after)
-          WHERE state < 'active';
+        CREATE INDEX job_by_tenant ON pgboss.job_common (name, group_id, ${JOB_ORDER}) WHERE state < 'active';
       END IF;
     END $$;
     GRANT USAGE ON SCHEMA pgboss TO ${grantee};

@@ -6,7 +6,7 @@
 import { type QueryResult, type QueryResultRow, escapeLiteral } from 'pg';
 import { required } from '../base/required.js';
 import type { Database } from '../db/database.js';
-import type { QueueName } from './boss.js';
+import { JOB_ORDER, type QueueName } from './boss.js';
 import type { Job } from './jobs.js';
 
 const DUE = `state < 'active' AND start_after <= now()`;
@@ -15,7 +15,7 @@ export interface Waiting {
   tenantId: string;
   /** Its jobs that are held, in any process. */
   active: number;
-  /** When its next job was sent. */
+  /** When its next job came due. */
   since: Date;
 }
 
@@ -28,8 +28,8 @@ export function findWaiting(db: Database, queue: QueueName): Promise<Waiting[]> 
        SELECT ''::text, now()
        UNION ALL
        SELECT next.* FROM waiting, LATERAL (
-         SELECT group_id, created_on FROM pgboss.job_common WHERE name = ${name} AND ${DUE} AND group_id > tenant
-         ORDER BY group_id, priority DESC, created_on LIMIT 1
+         SELECT group_id, start_after FROM pgboss.job_common WHERE name = ${name} AND ${DUE} AND group_id > tenant
+         ORDER BY group_id, ${JOB_ORDER} LIMIT 1
        ) next
      )
      SELECT tenant AS "tenantId", since, (SELECT count(*)::int ${fromActive(name, 'tenant')}) AS active
@@ -54,15 +54,15 @@ export function fetchJobs(
     db,
     `SELECT pg_advisory_xact_lock(hashtext(${name}), hashtext(${tenant}));
      WITH next AS (
-       SELECT ctid, singleton_key, priority, created_on FROM pgboss.job_common
+       SELECT ctid, singleton_key, priority, started_on, start_after FROM pgboss.job_common
        WHERE name = ${name} AND group_id = ${tenant} AND ${DUE} AND singleton_key NOT IN (SELECT singleton_key ${active})
-       ORDER BY priority DESC, created_on LIMIT ${limit} FOR UPDATE SKIP LOCKED
+       ORDER BY ${JOB_ORDER} LIMIT ${limit} FOR UPDATE SKIP LOCKED
      )
      UPDATE pgboss.job_common SET
        state = 'active', started_on = now(), heartbeat_on = now(),
        retry_count = retry_count + (started_on IS NOT NULL)::int
      WHERE ctid = ANY (ARRAY(
-       SELECT DISTINCT ON (singleton_key) ctid FROM next ORDER BY singleton_key, priority DESC, created_on
+       SELECT DISTINCT ON (singleton_key) ctid FROM next ORDER BY singleton_key, ${JOB_ORDER}
      ))
      RETURNING id, name, data, retry_count AS "retryCount"`,
   );

@@ -65,9 +65,18 @@ export async function completeJob(boss: PgBoss, job: Job): Promise<void> {
   await boss.deleteJob(job.name, job);
 }
 
+/** Deletes the jobs that wait for their time, of keys that nothing more will happen to. */
+export async function dropDelayedJobs(tx: Transaction, queue: QueueName, keys: string[]): Promise<void> {
+  await tx.$executeRaw`
+    DELETE FROM pgboss.job_common
+    WHERE name = ${queue} AND singleton_key = ANY(${keys}::text[]) AND state < 'active' AND start_after > now()`;
+}
+
 /** Gives up a job whose work is not done, for a fresh one. */
 export function replaceJob(boss: PgBoss, db: Database, job: Job, failures: number, startAfter?: Date): Promise<void> {
-  const { tenantId, key, urgent } = job.data;
+  const { tenantId, key } = job.data;
+  // It had reached the front, and must not go behind its tenant's backlog unless it has to wait anyway.
+  const urgent = job.data.urgent || !startAfter;
   return db.withTenant(tenantId, async (tx) => {
     const { affected } = await boss.deleteJob(job.name, job, { db: fromPrisma(tx) });
     if (affected > 0) await sendJob(boss, tx, job.name, { tenantId, key, urgent, startAfter }, failures);

@@ -1,7 +1,8 @@
 /**
  * Which worker looks at which run, knowledge base or other thing, on pg-boss.
  *
- * - A job only means "look at what this key names again". It commits with the fact that caused it, and is never merged or dropped.
+ * - A job only means "look at what this key names again". It commits with the fact that caused it, and is never merged,
+ *   nor dropped while anything can still happen to its key.
  * - A key has at most one active job. Its others wait, and hold up no other key.
  * - A tenant's quota counts its active jobs, and its backlog holds up no other tenant.
  * - A worker holds a job by touching it. On a server, one that cannot lets go after 8 seconds, and the job is free

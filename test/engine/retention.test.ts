@@ -159,6 +159,24 @@ test("the stored bytes go from every table, and a draft's program goes with its 
   expect(await count(server, weft, 'program')).toBe(1);
 });
 
+test("the alarm of a run that ended before it was due goes with the run's details", async ({ server, weft }) => {
+  const workflow = await weft.publish(
+    chain([{ id: 'pause', type: 'wait', durationMs: 300 * DAY }, done], { stateSchema }),
+  );
+  const [cancelled, waiting] = [await workflow.start().untilWaiting(), await workflow.start().untilWaiting()];
+  await cancelled.cancel();
+  const withAlarms = () =>
+    server.services.db.withTenant(
+      weft.tenantId,
+      (tx) => tx.$queryRaw`SELECT singleton_key AS id FROM pgboss.job_common WHERE start_after > now()`,
+    );
+  expect(await withAlarms()).toHaveLength(2);
+
+  await pass(server, 8);
+
+  expect(await withAlarms()).toEqual([{ id: waiting.id }]);
+});
+
 describe('settings', () => {
   test("a tenant's own periods hold beside another's defaults", async ({ server, weft, stranger }) => {
     await change(weft, { fullTraceDays: 1, summaryTraceDays: 3 });

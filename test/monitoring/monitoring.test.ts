@@ -156,12 +156,13 @@ test('a stopping Weft is alive but not ready, and sends its last spans, which ho
   const exporting = createGate();
   const exported = createGate();
   let stopping = false;
-  const collector = createServer(async (request, response) => {
+  async function collect(request, response) {
     exports.push({ path: request.url, text: (await buffer(request)).toString('latin1') });
     if (stopping) exporting.open();
     if (stopping) await exported.opened;
     response.end();
-  });
+  }
+  const collector = createServer((request, response) => void collect(request, response));
   await once(collector.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void collector.close());
   const database = await createTestDatabase();

@@ -1,5 +1,9 @@
 import { once } from 'node:events';
 import { beforeAll, beforeEach, expect, test } from 'vitest';
+import { createLogger } from '../../src/base/log.js';
+import { startBoss } from '../../src/queue/boss.js';
+import { fetchJobs } from '../../src/queue/fetch.js';
+import { replaceJob } from '../../src/queue/jobs.js';
 import { createTestDatabase } from '../support/database.js';
 import { TENANT, openNode } from './harness.js';
 
@@ -100,6 +104,20 @@ test('a full consumer takes the next job when a handler ends: urgent ones first,
   await worker.next();
 
   expect(worker.runIds()).toEqual(['resumed', 'old', 'new']);
+});
+
+test("a job that was taken over or handed back goes before its tenant's backlog", async () => {
+  for (const runId of ['taken over', 'handed back', 'queued']) await node.send({ runId });
+  const fetchTwo = () => fetchJobs(node.db, 'runs', { tenantId: TENANT, most: 2, quota: null });
+  const held = await fetchTwo();
+  const handedBack = held.find(({ data }) => data.key === 'handed back');
+  const boss = await startBoss(node.db, createLogger('silent'));
+
+  await replaceJob(boss, node.db, handedBack, 0);
+  await boss.fail('runs', held.find((job) => job !== handedBack).id);
+  await boss.stop();
+
+  expect((await fetchTwo()).map(({ data }) => data.key).toSorted()).toEqual(['handed back', 'taken over']);
 });
 
 test('delayed jobs start when they are due, whether sent before the consumer began or after', async () => {

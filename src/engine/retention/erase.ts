@@ -1,4 +1,5 @@
 import { Prisma } from '../../db/database.js';
+import { dropDelayedJobs } from '../../queue/jobs.js';
 import { type Batch, ROWS_AT_ONCE, deleteRows } from './batches.js';
 import { releaseBlobs, releaseFiles } from './collect.js';
 import { tablesThatAre } from './tables.js';
@@ -13,6 +14,8 @@ export async function eraseRuns(batch: Batch, runIds: string[]): Promise<void> {
   await batch((tx) =>
     tx.run.updateMany({ where: { id: { in: runIds } }, data: { input: null, mocks: null, outcome: null } }),
   );
+  // A run that ended before its deadline leaves an alarm, which may be due in years.
+  await batch((tx) => dropDelayedJobs(tx, 'runs', runIds));
   await releaseBlobs(batch, runIds);
   await releaseFiles(batch, runIds);
 }
