@@ -1,23 +1,14 @@
 import { may, reach } from '../../access/ability.js';
-import type { Json } from '../../base/json.js';
 import { required } from '../../base/required.js';
 import type { Transaction, Wait } from '../../db/database.js';
 import { unfinishedFamilies } from '../../engine/children.js';
-import { readWaitRequests } from '../../engine/trace/read-waits.js';
 import type { RequestContext } from '../context.js';
 import { byRun, defineLoader } from '../loader.js';
+import { type ApprovalRequest, openApprovals, selectRequests } from '../open-approvals.js';
 import { type Page, type PageRequest, newestFirst } from '../pages.js';
 
 /** A wait of the kind `approval`. */
 export type Approval = Wait;
-
-/** The input of a `human` step. */
-type ApprovalRequest = { title: string; instructions: string | null; context: Json; form: Json };
-
-/** An approval closes at its deadline, whether or not a worker has noticed yet. */
-export function openApprovals({ clock }: RequestContext) {
-  return { kind: 'approval', status: 'OPEN' as const, OR: [{ dueAt: null }, { dueAt: { gt: clock.now() } }] };
-}
 
 export function listApprovals(ctx: RequestContext, page: PageRequest): Promise<Page<Approval>> {
   return newestFirst(ctx, page, [openApprovals(ctx), reach(ctx.actor, 'decide', 'Wait')], (tx, query) =>
@@ -42,10 +33,6 @@ export async function selectPendingApprovals(
 }
 
 export const loadPendingApprovals = defineLoader(selectPendingApprovals);
-
-export async function selectRequests(tx: Transaction, waits: Wait[]): Promise<ApprovalRequest[]> {
-  return (await readWaitRequests(tx, waits)) as ApprovalRequest[];
-}
 
 /** Those who may decide an approval see what its node maps for them. To anyone else it is part of a trace. */
 export const loadRequest = defineLoader(async ({ actor, engine }, tx, waits: Wait[]) => {

@@ -9,7 +9,8 @@ import { acceptFieldsAndFiles } from '../../ir/input-files.js';
 import { matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { selectUsableFiles } from '../files/files.js';
-import { type Approval, selectRequests } from './approvals.js';
+import { selectRequests } from '../open-approvals.js';
+import type { Approval } from './approvals.js';
 
 interface DecideInput {
   approvalId: string;

@@ -2,9 +2,9 @@ import { may, reach } from '../../access/ability.js';
 import { fileIdsIn } from '../../base/file-value.js';
 import type { File, Transaction } from '../../db/database.js';
 import { holdFiles, selectFiles } from '../../db/file-rows.js';
-import { openApprovals, selectRequests } from '../approvals/approvals.js';
 import { notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
+import { openApprovals, selectRequests } from '../open-approvals.js';
 
 /**
  * Those of the files that the actor may download, and so also pass on: its own uploads, the files of runs that it may
