@@ -81,6 +81,22 @@ test('HTML gives what a reader sees', async () => {
 });
 
 test.for([
+  ['<p>10<sup>2</sup> m, the 1<sup>st</sup></p>', '10^2 m, the 1st'],
+  ['<select><option>1<option>2</select><details><summary>3</summary>4</details>', '1\n2\n3\n4'],
+  ['<p hidden>a</p><p style="color: red; DISPLAY: none">b</p><ruby>汉<rt>han</rt></ruby>', '汉'],
+  ['<table><tr><td><div>Ann</div><td>1 Elm St<br>Leeds<td>5</table>', 'Ann | 1 Elm St Leeds | 5'],
+  ['<table><tr><form><td>a</td><td>b</td></form></tr></table>', 'a | b'],
+  ['<table><tr><td colspan=2>Total<td>9</table>', 'Total | | 9'],
+  [
+    '<table><tr><td rowspan=2>EU<td>DE<td>1<tr><td>FR<td>2<tr><td>US<td>NY<td>3</table>',
+    'EU | DE | 1\n| FR | 2\nUS | NY | 3',
+  ],
+  ['<table><tr><td><table><tr><td>a<td>b<tr><td>c<td>d</table></table>', 'a | b\nc | d'],
+])('HTML keeps values apart and in their columns: %s', async ([html, text]) => {
+  expect(await read('page.html', html)).toBe(text);
+});
+
+test.for([
   ['people.csv', '\uFEFFBMI;名字\r\n21,5;"李; 明"\r\n', 'BMI;名字\n21,5;"李; 明"\n'],
   ['weights.CSV', 'BMI,weight\n21,70', 'BMI,weight\n21,70'],
   ['README.md', '# Title\n\n*Text*', '# Title\n\n*Text*'],
