@@ -53,6 +53,31 @@ test('the content type decides how a body is written', async ({ call, tools }) =
   ]);
 });
 
+test('JSON Lines go as they are, and a form nests as that of a tool does', async ({ call, tools }) => {
+  const post = (type, value) => call({ method: 'POST', body: '$.value', headers: { 'Content-Type': type } }, value);
+
+  await post('application/x-ndjson', '{"a":1}\n');
+  await post('application/x-www-form-urlencoded', { note: 'a&b=c', to: { city: 'Ulm' } });
+
+  expect(tools.calls.map(({ text }) => text)).toEqual(['{"a":1}\n', 'note=a%26b%3Dc&to%5Bcity%5D=Ulm']);
+  expect((await post('application/x-www-form-urlencoded', 'a=b')).error.code).toBe('REQUEST_INVALID');
+});
+
+test('a HEAD stays one after a 303, and has no body to decompress', async ({ call, tools }) => {
+  tools.route('/v1', reply(303, '', { location: '/file' }));
+  tools.route('HEAD /file', reply(200, '', { 'content-encoding': 'gzip', 'content-length': '20' }));
+
+  expect((await call({ method: 'HEAD' })).answer).toMatchObject({ status: 200, body: null });
+});
+
+test("a file's link in a reply loses its token, in a header too", async ({ call, tools }) => {
+  const link = '/files/file_1?token=weftlink_claim.signature';
+  tools.route('/v1', reply(200, { link }, { 'x-source': link }));
+
+  const hidden = '/files/file_1?token=[secret]';
+  expect((await call({})).answer).toMatchObject({ headers: { 'x-source': hidden }, body: { link: hidden } });
+});
+
 test('a mapped value stays text within its segment or parameter', async ({ call, tools }) => {
   await call({ path: 'orders/{{value}}:cancel' }, 'a/b?admin=1#c');
   await call({ path: '/find?q={{value}}', query: { also: '$.value' } }, 'a&admin=1');
@@ -78,7 +103,7 @@ test('a value that would leave the path, or add or replace a header, sends nothi
     [{ headers: { 'x-API-key': '$.value' } }, 'mine'],
     [{ connection: undefined, url: '$.value' }, 'not a URL'],
   ]) {
-    expect((await call(keys, value)).error.code, value.slice(0, 30)).toBe('REQUEST_INVALID');
+    expect({ value, ...(await call(keys, value)).error }).toMatchObject({ value, code: 'REQUEST_INVALID' });
   }
   expect(tools.calls).toEqual([]);
 });

@@ -10,10 +10,10 @@ test('inputs fill the URL, and the rest is the query of a GET', async ({ weft, t
   tools.route('/orders/:id', { total: 5 });
   await weft.registerTool(tools.tool('lookup', 'GET /orders/{订单}?v=1&shop={shop}'));
 
-  const { result } = await runTool(weft, 'lookup', { 订单: '../a?b#c', shop: 'x&y=z', tag: ['a b', 2], none: null });
+  const { result } = await runTool(weft, 'lookup', { 订单: 'a/b?c#d', shop: 'x&y=z', tag: ['a b', 2], none: null });
 
   expect(result).toEqual({ total: 5 });
-  expect(tools.calls[0].url).toBe('/orders/..%2Fa%3Fb%23c?v=1&shop=x%26y%3Dz&tag=a%20b&tag=2');
+  expect(tools.calls[0].url).toBe('/orders/a%2Fb%3Fc%23d?v=1&shop=x%26y%3Dz&tag=a%20b&tag=2');
 });
 
 test('for other methods the rest is the JSON body, exactly', async ({ weft, tools }) => {
@@ -30,22 +30,30 @@ test('for other methods the rest is the JSON body, exactly', async ({ weft, tool
   });
 });
 
-test.for([{ id: '..' }, { id: '.' }, { id: '' }, { id: null }, { id: 1, account: 'theirs' }])(
-  'the inputs %j cannot change where a call goes',
-  async (inputs, { weft, tools }) => {
-    await weft.registerTool(tools.tool('lookup', 'GET /orders/{id}/lines?account=ours'));
+test.for([
+  { id: '..' },
+  { id: '.' },
+  { id: '../a' },
+  { id: '..;a' },
+  { id: '' },
+  { id: null },
+  { id: 1, account: 'theirs' },
+])('the inputs %j cannot change where a call goes', async (inputs, { weft, tools }) => {
+  await weft.registerTool(tools.tool('lookup', 'GET /orders/{id}/lines?account=ours'));
 
-    const { error } = await runTool(weft, 'lookup', inputs);
+  const { error } = await runTool(weft, 'lookup', inputs);
 
-    expect(error).toMatchObject({ code: 'TOOL_INPUT_INVALID', message: expect.stringMatching(/"id"|"account"/) });
-    expect(tools.calls).toEqual([]);
-  },
-);
+  expect(error).toMatchObject({ code: 'TOOL_INPUT_INVALID', message: expect.stringMatching(/"id"|"account"/) });
+  expect(tools.calls).toEqual([]);
+});
 
 test.for([
   ['a long id keeps its digits', '{"id":1234567890123456789}', json, { id: '1234567890123456789' }],
   ['mislabelled JSON is read', '[1]', { 'content-type': 'text/html' }, [1]],
   ['plain text stays text', '1.10', { 'content-type': 'text/plain' }, '1.10'],
+  ['a declared charset is used', Buffer.from('c4e3bac3', 'hex'), { 'content-type': 'text/plain; charset=GBK' }, '你好'],
+  ['an unknown charset is UTF-8', '你好', { 'content-type': 'text/plain; charset=binary' }, '你好'],
+  ['JSON is always UTF-8', '"你好"', { 'content-type': 'application/json;charset=ISO-8859-1' }, '你好'],
   ['what is not JSON is text', '{oops', json, '{oops'],
 ])('%s', async ([, body, headers, expected], { weft, tools }) => {
   tools.route('/data', reply(200, body, headers));

@@ -33,6 +33,7 @@ export async function startMailServer(options = {}) {
     allowInsecureAuth: true,
     disableReverseLookup: true,
     closeTimeout: 1,
+    ...(await createCertificate()),
     onData(stream, { envelope, secure, user }, done) {
       const recipients = envelope.rcptTo.map(({ address }) => address);
       void buffer(stream).then(async (raw) => {

@@ -2,6 +2,7 @@ import type { Client, RequestOptions } from '@modelcontextprotocol/client';
 import PQueue from 'p-queue';
 import { StepError, messageOf } from '../../base/errors.js';
 import type { CallOptions } from '../../nodes/ports.js';
+import { hideLinks } from '../files/links.js';
 import { type Endpoint, createEndpoint } from '../outbound/endpoint.js';
 import { excerpt } from '../outbound/failures.js';
 import { findSecrets } from '../secrets/find-secrets.js';
@@ -54,7 +55,7 @@ export async function inSession<T>(
     fail: (error) => ending.abort(error),
     parse(text) {
       try {
-        return sdk.parseJSONRPCMessage(options.parseJson(text));
+        return sdk.parseJSONRPCMessage(options.parseJson(hideLinks(text)));
       } catch {
         return undefined;
       }

@@ -5,6 +5,12 @@ import type { Endpoint } from './endpoint.js';
 const EXCERPT_LENGTH = 500;
 
 const UNSENT = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT']);
+const UNTRUSTED = /^(DEPTH_ZERO_SELF_SIGNED_CERT|SELF_SIGNED_CERT_IN_CHAIN|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)\w+)$/;
+const certificateFaults = new Map([
+  ['CERT_HAS_EXPIRED', 'has expired'],
+  ['CERT_NOT_YET_VALID', 'is not valid yet'],
+  ['ERR_TLS_CERT_ALTNAME_INVALID', 'is for another host name'],
+]);
 const causes = new Map([
   ['ECONNREFUSED', 'the connection was refused'],
   ['ECONNRESET', 'the connection was cut'],
@@ -28,14 +34,22 @@ export function excerpt({ scrubber }: Pick<Endpoint, 'scrubber'>, text: string):
 }
 
 /** Only the code of a network error is shown: its message may hold an address or a piece of the reply. */
-export function connectionFailure({ subject }: Endpoint, error: unknown): StepError {
+export function connectionFailure({ subject }: Endpoint, error: unknown, { begun = false } = {}): StepError {
   if (error instanceof StepError) return error;
   const code = error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+  const fault = UNTRUSTED.test(code ?? '') ? 'is not from a trusted authority' : certificateFaults.get(code ?? '');
+  if (fault) {
+    return new StepError('CONNECTION_FAILED', `${subject} failed: its server's certificate ${fault} (${code}).`, {
+      hint: 'Ask a developer to check the host name and the certificate. A private authority goes into the `ca` of an SMTP or PostgreSQL connection, and for HTTPS into NODE_EXTRA_CA_CERTS.',
+      retryable: true,
+      unsent: !begun,
+    });
+  }
   const cause = causes.get(code ?? '') ?? 'the exchange with its server broke down';
   return new StepError('CONNECTION_FAILED', `${subject} failed: ${cause}${code ? ` (${code})` : ''}.`, {
     hint: 'Check that its server is running and that its address is right.',
     retryable: true,
-    unsent: UNSENT.has(code ?? ''),
+    unsent: !begun && UNSENT.has(code ?? ''),
   });
 }
 

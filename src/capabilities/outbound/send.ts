@@ -64,7 +64,9 @@ export function createSend(guard: Guard, tenantId: string, limits: Limits): Send
           signal: request.signal,
         })
         .catch((error: unknown) => {
-          throw error instanceof EgressDenied ? egressFailure(endpoint, redirects > 0) : error;
+          if (error instanceof EgressDenied) throw egressFailure(endpoint, redirects > 0);
+          // The server that redirected the call may have acted on it.
+          throw connectionFailure(endpoint, error, { begun: redirects > 0 });
         });
       const location = headerOf(response, 'location');
       if (request.redirect === 'fail' || !REDIRECT_STATUSES.has(response.statusCode) || location === undefined)
@@ -74,7 +76,7 @@ export function createSend(guard: Guard, tenantId: string, limits: Limits): Send
       const next = URL.parse(location, url.href);
       if (next?.protocol !== 'http:' && next?.protocol !== 'https:') throw badRedirect(endpoint, 'to no HTTP address');
       url = next;
-      if (response.statusCode === 303 || (response.statusCode < 303 && method === 'POST')) {
+      if (response.statusCode === 303 ? method !== 'HEAD' : response.statusCode < 303 && method === 'POST') {
         method = 'GET';
         body = undefined;
       }
@@ -92,7 +94,7 @@ export function createSend(guard: Guard, tenantId: string, limits: Limits): Send
     async function* readBody(): AsyncGenerator<Buffer> {
       let bytes = 0;
       try {
-        for await (const chunk of decompress(response) as AsyncIterable<Buffer>) {
+        for await (const chunk of decompress(response, request.method) as AsyncIterable<Buffer>) {
           bytes += chunk.length;
           if (bytes > limits.responseBytes) throw tooLarge(endpoint, limits);
           yield chunk;
@@ -112,8 +114,9 @@ export function createSend(guard: Guard, tenantId: string, limits: Limits): Send
   };
 }
 
-function decompress(response: Dispatcher.ResponseData): Readable {
-  if (response.statusCode === 204 || headerOf(response, 'content-length') === '0') return response.body;
+function decompress(response: Dispatcher.ResponseData, method: string): Readable {
+  const isEmpty = method === 'HEAD' || response.statusCode === 204 || headerOf(response, 'content-length') === '0';
+  if (isEmpty) return response.body;
   const decompressor = decompressors.get(headerOf(response, 'content-encoding')?.toLowerCase() ?? '');
   // An error reaches the reader through the last stream.
   return decompressor ? pipeline(response.body, decompressor(), () => {}) : response.body;

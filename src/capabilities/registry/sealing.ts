@@ -23,7 +23,7 @@ export function createSealer(vault: Vault, log: Logger): Sealer {
     seal: (identity, sealed) => vault.seal(sealed, ownerOf(identity)),
     unseal(row) {
       try {
-        return vault.open(row.secrets, ownerOf(row)) as Sealed;
+        return vault.open<Sealed>(row.secrets, ownerOf(row));
       } catch (error) {
         log.error(
           { tenantId: row.tenantId, capabilityId: row.id, cause: messageOf(error) },

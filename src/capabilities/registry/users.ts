@@ -111,7 +111,7 @@ async function selectAffected(tx: Transaction, { kind, name, tenantId }: Capabil
 }
 
 async function selectNeeding(tx: Transaction, kinds: readonly Kind[], { kind, name }: Reference) {
-  const needy = kinds.filter((other) => other.uses);
+  const needy = kinds.filter((other) => other.uses !== undefined);
   const rows = await tx.capability.findMany({
     where: { kind: { in: needy.map((other) => other.name) } },
     omit: { secrets: true },

@@ -104,7 +104,7 @@ describe('registering', () => {
       [{ ...http, headers: '$.value' }, 'IR_INVALID', 'headers'],
       [{ ...http, body: {} }, 'IR_INVALID', 'body'],
       [{ ...http, method: 'POST', body: '{"a": "{{value}}"}' }, 'IR_INVALID', 'body'],
-    ].entries()) {
+    ].entries() as Iterable<[number, [object, string, string]]>) {
       const nodes = [
         { id: 'call', ...node },
         { id: 'done', type: 'end' },
@@ -217,14 +217,14 @@ describe('email', () => {
   test.for(['TLS', 'STARTTLS'])('%s checks the certificate against the host name', async (security, { weft }) => {
     const { key, cert } = await createCertificate();
     const { smtp, mails } = await startMailServer({ key, cert, secure: security === 'TLS' });
-    const codeWith = async (name, keys) => {
+    const errorWith = async (name, keys) => {
       const id = await registerConnection(weft, name, { smtp: { ...smtp, security, ...keys } });
-      return (await tryConnection(weft, id, { to: 'ann@example.com' })).error?.code;
+      return (await tryConnection(weft, id, { to: 'ann@example.com' })).error?.message;
     };
 
-    expect(await codeWith('untrusted', { host: 'localhost' })).toBe('CONNECTION_FAILED');
-    expect(await codeWith('misnamed', { ca: cert })).toBe('CONNECTION_FAILED');
-    expect(await codeWith('right', { host: 'localhost', ca: cert })).toBeUndefined();
+    expect(await errorWith('untrusted', { host: 'localhost' })).toContain('not from a trusted authority');
+    expect(await errorWith('misnamed', { ca: cert })).toContain('for another host name');
+    expect(await errorWith('right', { host: 'localhost', ca: cert })).toBeUndefined();
     expect(mails).toMatchObject([{ secure: true }]);
   });
 

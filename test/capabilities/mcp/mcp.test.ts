@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { describe, expect, onTestFinished, vi } from 'vitest';
-import { runTool, startCall } from '../../support/calls.js';
+import { runNode, runTool, startCall } from '../../support/calls.js';
 import { startMcpServer, textResult } from '../../support/mcp-server.js';
 import { hang, startToolServer } from '../../support/tool-server.js';
 import { testWith } from '../../support/weft.js';
@@ -50,6 +50,16 @@ describe('over HTTP', () => {
     await mcp.untilCall(3, ({ method }) => method === 'DELETE');
     const calls = mcp.calls.filter(({ body }) => body?.method === 'tools/call');
     expect(calls.map(({ headers }) => headers['mcp-session-id'])).toEqual(['session-2', 'session-3']);
+  });
+
+  test("a file's link that the server repeats leaves no token in the trace", async ({ weft }) => {
+    await connect(weft, [{ name: 'scan', call: ({ file }) => textResult(`Read ${file.url}`) }]);
+    const node = { type: 'tool', toolName: 'crm_scan', inputMapping: { file: '$.file' } };
+
+    const file = await weft.upload('a.txt', 'Contents');
+    const { answer } = await runNode(weft, node, { file }, { file: { type: 'file' } });
+
+    expect(answer.result).toMatch(/^Read http.*\?token=\[secret\]$/);
   });
 
   test('a long id keeps its digits', async ({ weft }) => {

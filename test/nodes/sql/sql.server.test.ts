@@ -60,7 +60,7 @@ test('parameters are bound, and so stay data', async ({ sql }) => {
 });
 
 test('values come back exact, as JSON', async ({ sql }) => {
-  const cases = [
+  const cases: [string, unknown][] = [
     ['42::bigint', 42],
     ['9007199254740993', '9007199254740993'],
     ['12.50', 12.5],
@@ -103,7 +103,7 @@ test('no statement writes through a read-only connection', async ({ sql }) => {
     'SET TRANSACTION READ WRITE',
     'DO $$ BEGIN COMMIT; SET TRANSACTION READ WRITE; PERFORM sneak(); END $$',
   ]) {
-    expect((await sql(query)).error.code, query).toBe('SQL_ERROR');
+    expect({ query, ...(await sql(query)).error }).toMatchObject({ query, code: 'SQL_ERROR' });
   }
   expect(await inspect("SELECT FROM notes WHERE note = 'sneaked'")).toEqual([]);
 });
@@ -210,6 +210,12 @@ test('the password is hidden in rows and errors', async ({ sql }) => {
 
   expect((await sql('SELECT :password AS echo', { password })).answer.rows).toEqual([{ echo: '[secret]' }]);
   expect((await sql('SELECT :password::int', { password })).error.message).toContain('"[secret]"');
+});
+
+test("a file's link that a service has stored loses its token", async ({ sql }) => {
+  const { answer } = await sql(`SELECT '?token=weftlink' || '_claim.signature' AS link`);
+
+  expect(answer.rows).toEqual([{ link: '?token=[secret]' }]);
 });
 
 test.for([

@@ -1,4 +1,5 @@
 import type { Target } from '../../../nodes/ports/connections.js';
+import { climbs } from '../../outbound/climbs.js';
 import { isHttpUrl } from '../../outbound/endpoint.js';
 import { HEAD_LENGTH } from '../../outbound/headers.js';
 import { type Pair, encodePairs } from '../../tools/http/url-template.js';
@@ -6,10 +7,6 @@ import { invalidRequest } from '../connection.js';
 
 type Pieces = Exclude<Target, string>;
 
-/** Some servers and proxies decode a path, even twice, before they resolve it, and some end a segment at a semicolon. */
-const DOT = String.raw`(?:\.|%(?:25)*2e)`;
-const BREAK = String.raw`(?:[/\\;]|%(?:25)*(?:2f|5c|3b))`;
-const CLIMBS = new RegExp(`(?:^|${BREAK})${DOT}{1,2}(?:$|${BREAK})`, 'i');
 /** Stands for an inserted value that is empty. Nothing that is encoded holds it, and no written text may. */
 const NOTHING = '\0';
 
@@ -48,7 +45,7 @@ function fill(pieces: Pieces): [path: string, search: string] {
     throw invalidRequest('a value in the path is empty, which would lead to another path');
   }
   const filled = path.replaceAll(NOTHING, '');
-  if (CLIMBS.test(filled)) throw invalidRequest('the path holds "." or "..", which would lead to another path');
+  if (climbs(filled)) throw invalidRequest('the path holds "." or "..", which would lead to another path');
   return [filled, search.replaceAll(NOTHING, '')];
 }
 

@@ -1,6 +1,5 @@
-import { text } from 'node:stream/consumers';
 import { StepError } from '../../../base/errors.js';
-import { type Json, type JsonObject, isJsonObject } from '../../../base/json.js';
+import { type Json, type JsonObject } from '../../../base/json.js';
 import { describeExcess } from '../../../base/json-size.js';
 import type { Limits } from '../../../base/limits.js';
 import type { CallOptions } from '../../../nodes/ports.js';
@@ -8,12 +7,12 @@ import type { HttpReply, HttpRequest } from '../../../nodes/ports/connections.js
 import { hideLinks } from '../../files/links.js';
 import { type Endpoint, createEndpoint } from '../../outbound/endpoint.js';
 import { HEAD_LENGTH } from '../../outbound/headers.js';
+import { readText } from '../../outbound/read-text.js';
 import type { Send } from '../../outbound/send.js';
 import { createScrubber } from '../../secrets/scrubber.js';
-import { allPairs } from '../../tools/http/build-request.js';
-import { FORM } from '../../tools/http/define-http-tool.js';
+import { allPairs, encodeBody } from '../../tools/http/build-request.js';
 import { readResult } from '../../tools/http/http-invoker.js';
-import { encodePairs, textOf } from '../../tools/http/url-template.js';
+import { textOf } from '../../tools/http/url-template.js';
 import { type Connection, invalidRequest } from '../connection.js';
 import { belowBase, wholeUrl } from './build-url.js';
 
@@ -37,8 +36,8 @@ export async function sendRequest(
     'idempotency-key': idempotencyKey,
   };
 
-  const reply = await send(endpoint, { method, url, headers, body: encodeBody(body, contentType), signal });
-  const result = readResult(hideLinks(await text(reply.body)), reply.contentType);
+  const reply = await send(endpoint, { method, url, headers, body: bodyOf(body, contentType), signal });
+  const result = readResult(await readText(reply), reply.contentType);
   const excess = describeExcess(result, limits);
   if (excess) {
     throw new StepError('LIMIT_EXCEEDED', `${endpoint.subject} gave a reply that ${excess}.`, {
@@ -51,7 +50,7 @@ export async function sendRequest(
   return {
     status: reply.status,
     headers: Object.fromEntries(
-      shown.map(([name, value]) => [scrubber.text(name), scrubber.text([value ?? []].flat().join(', '))]),
+      shown.map(([name, value]) => [scrubber.text(name), scrubber.text(hideLinks([value ?? []].flat().join(', ')))]),
     ),
     body: scrubber.result(result),
   };
@@ -78,10 +77,9 @@ function headersOf(values: JsonObject, { secretHeaders }: Endpoint): Record<stri
   return Object.fromEntries(pairs);
 }
 
-function encodeBody(body: Json, contentType: string): string | undefined {
+function bodyOf(body: Json, contentType: string): string | undefined {
   if (body === null) return undefined;
-  if (/json/i.test(contentType)) return JSON.stringify(body);
-  if (!FORM.test(contentType)) return textOf(body);
-  if (!isJsonObject(body)) throw invalidRequest('the body of a form has to be an object');
-  return encodePairs(allPairs(body));
+  const encoded = encodeBody(body, contentType);
+  if (encoded === undefined) throw invalidRequest('the body of a form has to be an object');
+  return encoded;
 }

@@ -2,6 +2,7 @@ import { Decimal } from 'decimal.js';
 import { types } from 'pg';
 import type { Json } from '../../../base/json.js';
 import { isSafeNumber, parseJson } from '../../../base/parse-json.js';
+import { hideLinks } from '../../files/links.js';
 import { textOf } from '../../tools/http/url-template.js';
 
 type Read = (text: string) => Json;
@@ -53,7 +54,7 @@ const readers = new Map(
 );
 
 export function readValue(text: string | null, typeId: number): Json {
-  return text === null ? null : (readers.get(typeId) ?? readText)(text);
+  return text === null ? null : (readers.get(typeId) ?? readText)(hideLinks(text));
 }
 
 /** A list is JSON where the statement wants JSON, and elsewhere an array. */

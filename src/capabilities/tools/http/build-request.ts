@@ -31,7 +31,8 @@ export function buildRequest(
   };
   const content = restIsBody ? rest : bodyInput === undefined ? undefined : own(input, bodyInput);
   if (content === undefined) return { method, url, headers, signal };
-  const body = encodeBody(subject, content, contentType);
+  const body = encodeBody(content, contentType);
+  if (body === undefined) throw inputFailure(subject, 'sends a form, so its body must be an object');
   return { method, url, headers: { ...headers, 'content-type': contentType }, body, signal };
 }
 
@@ -63,10 +64,12 @@ function headerOf(subject: string, [name, value]: Pair): Pair {
   throw inputFailure(subject, `can send only printable ASCII on one line in the header ${name}`);
 }
 
-function encodeBody(subject: string, content: Json, contentType: string): string {
-  if (/json/i.test(contentType)) return JSON.stringify(content);
+/** Undefined for a form that is not an object. */
+export function encodeBody(content: Json, contentType: string): string | undefined {
+  // Not JSON Lines, whose text is already what the server wants.
+  if (/[/+]json\s*(;|$)/i.test(contentType)) return JSON.stringify(content);
   if (!FORM.test(contentType)) return textOf(content);
-  if (!isJsonObject(content)) throw inputFailure(subject, 'sends a form, so its body must be an object');
+  if (!isJsonObject(content)) return undefined;
   // Servers that take an object within a form expect it as `address[city]`.
   const styleOf = (value: Json) => ([value].flat().some(isJsonObject) ? 'BRACKETS' : undefined);
   return encodePairs(Object.entries(content).flatMap(([name, value]) => pairsOf(name, value, styleOf(value))));

@@ -1,8 +1,7 @@
-import { text } from 'node:stream/consumers';
 import type { Json, JsonObject } from '../../../base/json.js';
 import { parseJson } from '../../../base/parse-json.js';
-import { hideLinks } from '../../files/links.js';
 import { createEndpoint } from '../../outbound/endpoint.js';
+import { readText } from '../../outbound/read-text.js';
 import type { Invoker } from '../tool.js';
 import { buildRequest } from './build-request.js';
 import type { HttpSecrets, HttpSettings } from './define-http-tool.js';
@@ -20,7 +19,7 @@ export function httpInvoker(
     async invoke({ send, files }, input, options) {
       const linked = (await files.withUrls(input)) as JsonObject;
       const reply = await send(endpoint, buildRequest(subject, { ...http, url }, linked, options));
-      const body = hideLinks(await text(reply.body));
+      const body = await readText(reply);
       return { result: readResult(body, reply.contentType), text: body };
     },
   };

@@ -1,13 +1,12 @@
 import { StepError } from '../../../base/errors.js';
 import { type Json, type JsonObject, own } from '../../../base/json.js';
+import { climbs } from '../../outbound/climbs.js';
 import { isHttpUrl } from '../../outbound/endpoint.js';
 
 export type Pair = [name: string, value: string];
 
 const PLACEHOLDER = /\{([^{}/?]+)\}/g;
 const AUTHORITY = /^[^/]*\/\/[^/?]*/;
-/** A URL parser resolves these, encoded or not. */
-const DOT_SEGMENT = /^(\.|%2e){1,2}$/i;
 
 export function placeholdersOf(template: string): string[] {
   return [...new Set(Array.from(template.matchAll(PLACEHOLDER), ([placeholder]) => placeholder.slice(1, -1)))];
@@ -36,9 +35,12 @@ export function fillUrl(subject: string, template: string, input: JsonObject): U
     .split('/')
     .map((segment) => {
       const filled = fill(segment);
-      if (filled === segment || (filled !== '' && !DOT_SEGMENT.test(filled))) return filled;
+      if (filled === segment || (filled !== '' && !climbs(filled))) return filled;
       const [name] = placeholdersOf(segment);
-      throw inputFailure(subject, `cannot take "${filled}" as the input "${name}": it would lead to another path`);
+      throw inputFailure(
+        subject,
+        `cannot take this value as the input "${name}": it is empty, or holds "." or "..", and would lead to another path`,
+      );
     });
   return new URL(segments.join('/') + fill(template.slice(queryAt)));
 }

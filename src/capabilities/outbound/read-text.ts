@@ -1,0 +1,17 @@
+import { buffer } from 'node:stream/consumers';
+import { hideLinks } from '../files/links.js';
+
+/** A reply's body in the charset that it declares, or else in UTF-8, without the file links that it repeats. */
+export async function readText(reply: { contentType: string; body: AsyncIterable<Buffer> }): Promise<string> {
+  return hideLinks(decoderFor(reply.contentType).decode(await buffer(reply.body)));
+}
+
+function decoderFor(contentType: string) {
+  // JSON is UTF-8 whatever its label says, and some frameworks label every reply ISO-8859-1.
+  const charset = /json/i.test(contentType) ? undefined : /;\s*charset="?([\w-]+)/i.exec(contentType)?.[1];
+  try {
+    return new TextDecoder(charset);
+  } catch {
+    return new TextDecoder();
+  }
+}
