@@ -1,7 +1,7 @@
 import { isJsonObject } from '../../base/json.js';
 import { required } from '../../base/required.js';
-import { type McpRegistration, type McpSettings, defineMcpTool, mcpInvoker } from '../mcp/mcp-tool.js';
-import type { Address } from '../mcp/server-kind.js';
+import { type McpRegistration, type McpSettings, defineMcpTool, mcpInvoker } from './mcp/mcp-tool.js';
+import type { Address } from './mcp/server-kind.js';
 import type { Kind } from '../registry/kind.js';
 import { type Tool, openTool } from './call-tool.js';
 import { type HttpSecrets, type HttpSettings, defineHttpTool } from './http/define-http-tool.js';

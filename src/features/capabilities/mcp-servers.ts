@@ -3,9 +3,13 @@ import { authorize } from '../../access/ability.js';
 import { recordAudit } from '../../access/audit.js';
 import { StepError, UserError } from '../../base/errors.js';
 import { newId } from '../../base/ids.js';
-import type { Offer } from '../../capabilities/mcp/list-tools.js';
-import { type McpServerDefinition, type McpServerSettings, mcpServerKind } from '../../capabilities/mcp/server-kind.js';
-import { selectToolsOf, syncTools } from '../../capabilities/mcp/sync-tools.js';
+import type { Offer } from '../../capabilities/tools/mcp/list-tools.js';
+import {
+  type McpServerDefinition,
+  type McpServerSettings,
+  mcpServerKind,
+} from '../../capabilities/tools/mcp/server-kind.js';
+import { selectToolsOf, syncTools } from '../../capabilities/tools/mcp/sync-tools.js';
 import { lockNames } from '../../capabilities/registry/users.js';
 import type { Capability, Transaction } from '../../db/database.js';
 import type { RequestContext } from '../context.js';

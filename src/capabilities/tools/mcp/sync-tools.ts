@@ -1,8 +1,8 @@
-import { decodeJson } from '../../base/json.js';
-import type { Capability, Transaction } from '../../db/database.js';
-import type { Registry } from '../registry/registry.js';
-import { lockNames } from '../registry/users.js';
-import { toolKind } from '../tools/tool-kind.js';
+import { decodeJson } from '../../../base/json.js';
+import type { Capability, Transaction } from '../../../db/database.js';
+import type { Registry } from '../../registry/registry.js';
+import { lockNames } from '../../registry/users.js';
+import { toolKind } from '../tool-kind.js';
 import type { Offer } from './list-tools.js';
 import type { McpRegistration, McpSettings } from './mcp-tool.js';
 

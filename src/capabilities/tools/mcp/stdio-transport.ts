@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { Transport } from '@modelcontextprotocol/client';
-import { StepError } from '../../base/errors.js';
-import type { Limits } from '../../base/limits.js';
+import { StepError } from '../../../base/errors.js';
+import type { Limits } from '../../../base/limits.js';
 import type { Command } from './server-kind.js';
 import { FAREWELL_MS, type Wire } from './wire.js';
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { UserError } from '../../base/errors.js';
-import { isHttpUrl } from '../outbound/endpoint.js';
-import { HEAD_LENGTH, secretHeaders } from '../outbound/headers.js';
-import type { Definition, Kind } from '../registry/kind.js';
-import { capabilityName, parseRegistration } from '../registry/registration.js';
+import { UserError } from '../../../base/errors.js';
+import { isHttpUrl } from '../../outbound/endpoint.js';
+import { HEAD_LENGTH, secretHeaders } from '../../outbound/headers.js';
+import type { Definition, Kind } from '../../registry/kind.js';
+import { capabilityName, parseRegistration } from '../../registry/registration.js';
 
 export interface McpServerSettings {
   transport: 'HTTP' | 'STDIO';

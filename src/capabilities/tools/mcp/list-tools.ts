@@ -1,13 +1,13 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Tool } from '@modelcontextprotocol/client';
-import { StepError, UserError } from '../../base/errors.js';
-import type { Json } from '../../base/json.js';
-import { describeExcess } from '../../base/json-size.js';
-import type { Limits } from '../../base/limits.js';
-import type { CallOptions } from '../../nodes/ports.js';
-import { capabilityName, parseRegistration } from '../registry/registration.js';
-import { acceptSchema, relaxSchema } from '../tools/accept-schema.js';
-import type { Skipped, ToolContext, ToolSettings } from '../tools/tool.js';
+import { StepError, UserError } from '../../../base/errors.js';
+import type { Json } from '../../../base/json.js';
+import { describeExcess } from '../../../base/json-size.js';
+import type { Limits } from '../../../base/limits.js';
+import type { CallOptions } from '../../../nodes/ports.js';
+import { capabilityName, parseRegistration } from '../../registry/registration.js';
+import { acceptSchema, relaxSchema } from '../accept-schema.js';
+import type { Skipped, ToolContext, ToolSettings } from '../tool.js';
 import type { McpServerDefinition } from './server-kind.js';
 import { inSession, serverAt } from './session.js';
 

@@ -1,5 +1,5 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
-import type { CallOptions } from '../../nodes/ports.js';
+import type { CallOptions } from '../../../nodes/ports.js';
 
 /** How long a server has to take note that its session is over. */
 export const FAREWELL_MS = 1000;

@@ -2,9 +2,9 @@ import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { createParser } from 'eventsource-parser';
-import { StepError } from '../../base/errors.js';
-import type { Endpoint } from '../outbound/endpoint.js';
-import type { Send } from '../outbound/send.js';
+import { StepError } from '../../../base/errors.js';
+import type { Endpoint } from '../../outbound/endpoint.js';
+import type { Send } from '../../outbound/send.js';
 import { FAREWELL_MS, type Wire } from './wire.js';
 
 /** A server may ask questions of its own, and each answer is one more request. */

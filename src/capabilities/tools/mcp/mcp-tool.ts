@@ -1,9 +1,9 @@
-import { StepError } from '../../base/errors.js';
-import type { Json } from '../../base/json.js';
-import { parseJson } from '../../base/parse-json.js';
-import { excerpt } from '../outbound/failures.js';
-import type { Definition } from '../registry/kind.js';
-import type { Invoker, ToolSettings } from '../tools/tool.js';
+import { StepError } from '../../../base/errors.js';
+import type { Json } from '../../../base/json.js';
+import { parseJson } from '../../../base/parse-json.js';
+import { excerpt } from '../../outbound/failures.js';
+import type { Definition } from '../../registry/kind.js';
+import type { Invoker, ToolSettings } from '../tool.js';
 import type { Address } from './server-kind.js';
 import { inSession, serverAt } from './session.js';
 
