@@ -11,14 +11,15 @@ import { addTool, call, countingUp, flowOf, keysSentTo } from './shop.js';
 const PLACES = ['before', 'during', 'after'];
 const runs = {};
 const closers = [];
-let tools, model, eventsSeen, takeoverMs;
+let tools, model, slowModel, eventsSeen, takeoverMs;
 
 beforeAll(async () => {
   const survivor = await startServer({ worker: false });
   tools = await startToolServer();
   model = await startModelServer({ calls: [['charge', {}]] }, 'Charged');
+  slowModel = await startModelServer(hang, 'Thought');
   closers.push(
-    () => Promise.all([tools.close(), model.close()]),
+    () => Promise.all([tools.close(), model.close(), slowModel.close()]),
     () => survivor.close(),
   );
   const victim = await startFaultyWeft(survivor);
@@ -52,6 +53,11 @@ beforeAll(async () => {
   runs.rounds = await start(flowOf({ ...agent, outputMapping: { result: '$.output' } }));
   // The first part is the model's reply, and the second the tool's result.
   inPlace.push(victim.pauseAt('afterPart', { run: runs.rounds, nth: 2 }).reached);
+
+  await weft.registerModel(slowModel.model('slow'));
+  const think = { id: 'think', type: 'llm', model: 'slow', promptTemplate: 'Think', timeoutMs: 600_000 };
+  runs.thinking = await start(flowOf({ ...think, outputMapping: { result: '$.output' } }));
+  inPlace.push(slowModel.untilRequest());
 
   runs.finishing = await (await weft.publish(echoFlow())).start({ value: 'kept' });
   inPlace.push(victim.pauseAt('finishing', { run: runs.finishing }).reached);
@@ -108,6 +114,14 @@ describe('a call that was cut off is repeated under its key if it is idempotent,
     expect(await run.output()).toEqual({ result: { ok: true } });
     const key = `${run.id}-2`;
     expect(keysSentTo(tools, `GET_${place}`)).toEqual(place === 'before' ? [key] : [key, key]);
+  });
+
+  test('killed during a call to a model', async () => {
+    expect(await runs.thinking.output()).toEqual({ result: 'Thought' });
+
+    const [first, ...later] = slowModel.requests.map(({ headers }) => headers['idempotency-key']);
+    expect(first).toContain(runs.thinking.id);
+    expect(later).toEqual([first]);
   });
 
   test.for(PLACES)('killed %s a call that is not', async (place) => {
