@@ -188,6 +188,16 @@ test('texts are embedded in batches, and come back in order', async ({ server, w
   expect(used).toEqual([32, 8]);
 });
 
+test('an embedding model can be tried', async ({ weft, model }) => {
+  const prices = { inputUsdPerMillion: 2, outputUsdPerMillion: 0 };
+  const { id: modelId } = await weft.registerModel(model.model('embedder', prices));
+
+  const { trial } = await weft.mutate('modelTry', { modelId, prompt: 'Hello', embed: true }, 'trial { result }');
+
+  expect(trial.result).toEqual({ dimensions: 64, usage: { inputTokens: 1, outputTokens: 0, costUsd: 0.000_002 } });
+  expect(model.requests).toMatchObject([{ path: '/v1/embeddings', body: { input: ['Hello'] } }]);
+});
+
 test.for([
   ['a 429', 'default', () => ({ status: 429 }), 'HTTP_ERROR'],
   ['a web page', 'default', () => ({ status: 200, body: '<html>' }), 'MODEL_REPLY_INVALID'],
