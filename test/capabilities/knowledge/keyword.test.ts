@@ -1,7 +1,8 @@
 import fc from 'fast-check';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { createPlainBm25 } from '../../../bench/knowledge/plain-bm25.js';
 import { split } from '../../../src/capabilities/knowledge/text/split.js';
+import { countTerms } from '../../../src/capabilities/knowledge/text/words.js';
 import { runNode } from '../../support/calls.js';
 import { baseHandle, createBase } from '../../support/knowledge.js';
 import { test } from '../../support/weft.js';
@@ -112,6 +113,18 @@ test('chunks are short, whole characters, and lose no word', () => {
   fc.assert(property, { seed: 1, numRuns: 50 });
   expect([...split(`a${'😀'.repeat(300)}`, 100)].filter((chunk) => !chunk.isWellFormed())).toEqual([]);
 });
+
+test.for(['Refunded orders, ', '员工每年享有带薪年假。', '年假，1,000，', 'ﷺ '])(
+  'a long run of %j is segmented in short pieces, and no word is cut',
+  (phrase, { onTestFinished }) => {
+    const expected = Array.from(countTerms(phrase), ([term, count]) => [term, count * 500]);
+    const segment = vi.spyOn(Intl.Segmenter.prototype, 'segment');
+    onTestFinished(() => segment.mockRestore());
+
+    expect([...countTerms(phrase.repeat(500))]).toEqual(expected);
+    expect(Math.max(...segment.mock.calls.map(([piece]) => piece.length))).toBeLessThan(500);
+  },
+);
 
 test.for([
   [{ name: 'b' }, 'documents.1'],
