@@ -1,4 +1,4 @@
-import type { PostingList } from '../store/postings.js';
+import { type PostingList, countOf, placeOf, wordsOf } from '../store/postings.js';
 
 const K1 = 1.2;
 const B = 0.75;
@@ -26,27 +26,42 @@ export function scoreBm25(
   const scores = new Float64Array(live.length);
   const perWord = (K1 * B * chunks) / words;
   for (const [term, repeats] of query) {
-    const list = postings.get(term);
+    const list = postings.get(term) ?? [];
     let holders = 0;
-    list?.((chunk) => void (holders += live[chunk] ?? 0));
+    for (const block of list) holders += countLive(block, live);
     const weight = repeats * (K1 + 1) * Math.log(1 + (chunks - holders + 0.5) / (holders + 0.5));
-    list?.((chunk, count, length) => {
-      scores[chunk] = (scores[chunk] ?? 0) + (weight * count) / (count + K1 * (1 - B) + perWord * length);
-    });
+    for (const block of list) addScores(block, scores, weight, perWord);
   }
   return scores;
+}
+
+// These two run for every entry of every word of a query. Small functions with counted loops are what V8 does best.
+function countLive({ first, entries }: PostingList[number], live: Uint8Array): number {
+  let holders = 0;
+  for (let at = 0; at < entries.length; at++) holders += live[first + placeOf(entries[at] ?? 0)] ?? 0;
+  return holders;
+}
+
+function addScores({ first, entries }: PostingList[number], scores: Float64Array, weight: number, perWord: number) {
+  for (let at = 0; at < entries.length; at++) {
+    const entry = entries[at] ?? 0;
+    const chunk = first + placeOf(entry);
+    const count = countOf(entry);
+    scores[chunk] = (scores[chunk] ?? 0) + (weight * count) / (count + K1 * (1 - B) + perWord * wordsOf(entry));
+  }
 }
 
 /** The allowed chunks with the highest scores above 0, best first. */
 export function pickBest(scores: Float64Array, allowed: Uint8Array, count: number): Ranked[] {
   const best: Ranked[] = [];
   let floor = 0;
-  scores.forEach((score, number) => {
-    if (score <= floor || !allowed[number]) return;
+  for (let number = 0; number < scores.length; number++) {
+    const score = scores[number] ?? 0;
+    if (score <= floor || !allowed[number]) continue;
     best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, { number, score });
     if (best.length > count) best.pop();
     floor = best[count - 1]?.score ?? 0;
-  });
+  }
   return best;
 }
 

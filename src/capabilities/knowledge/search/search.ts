@@ -7,7 +7,7 @@ import { type Hit, LARGEST_TOP_K, type SearchRequest } from '../../../nodes/port
 import type { ModelCallOptions, Models } from '../../../nodes/ports/models.js';
 import type { Base, Transact } from '../base.js';
 import { selectHidden } from '../store/chunks.js';
-import { type PostingList, readPostings } from '../store/postings.js';
+import { type PostingList, placeOf, readPostings } from '../store/postings.js';
 import { findNearest, requireDimensions } from '../store/vectors.js';
 import { describeBadFilter, labelsByKey } from '../text/labels.js';
 import { countTerms } from '../text/words.js';
@@ -74,7 +74,9 @@ export async function search(
 /** Of the marked chunks, those that have one of these labels. */
 function narrow(marks: Uint8Array, labels: string[], postings: Map<string, PostingList>): Uint8Array<ArrayBuffer> {
   const kept = new Uint8Array(marks.length);
-  for (const label of labels) postings.get(label)?.((chunk) => void (kept[chunk] = marks[chunk] ?? 0));
+  for (const { first, entries } of labels.flatMap((label) => postings.get(label) ?? [])) {
+    for (const entry of entries) kept[first + placeOf(entry)] = marks[first + placeOf(entry)] ?? 0;
+  }
   return kept;
 }
 

@@ -6,6 +6,7 @@
  * An entry is 32 bits, little-endian: the chunk's place in the block (10), how often it has the term (11), and its
  * length in words (11). That is all that BM25 needs. It is a stored format.
  */
+import { endianness } from 'node:os';
 import { ensure } from '../../../base/ensure.js';
 import type { Transaction } from '../../../db/database.js';
 import type { BaseKey } from '../base.js';
@@ -13,9 +14,10 @@ import type { BaseKey } from '../base.js';
 export const BLOCK_SIZE = 1024;
 const LARGEST_COUNT = 2047;
 const ENTRY_BYTES = 4;
+const BIG_ENDIAN = endianness() === 'BE';
 
-/** Calls `visit` for each chunk that holds one term. */
-export type PostingList = (visit: (chunk: number, count: number, words: number) => void) => void;
+/** The chunks that hold one term. An entry's chunk is `first` plus its place. */
+export type PostingList = { first: number; entries: Int32Array }[];
 
 interface Row {
   term: string;
@@ -24,7 +26,9 @@ interface Row {
 }
 
 const blockOf = (chunk: number) => Math.floor(chunk / BLOCK_SIZE);
-const placeOf = (entry: number) => entry >>> 22;
+export const placeOf = (entry: number) => entry >>> 22;
+export const countOf = (entry: number) => (entry >>> 11) & LARGEST_COUNT;
+export const wordsOf = (entry: number) => entry & LARGEST_COUNT;
 
 export async function readPostings(
   tx: Transaction,
@@ -39,17 +43,13 @@ export async function readPostings(
 }
 
 function unpack(packed: Buffer): PostingList {
-  const view = new DataView(packed.buffer, packed.byteOffset, packed.length);
-  return (visit) => {
-    for (let at = 0; at < packed.length;) {
-      const first = view.getInt32(at) * BLOCK_SIZE;
-      const end = at + 8 + view.getInt32(at + 4);
-      for (at += 8; at < end; at += ENTRY_BYTES) {
-        const entry = view.getInt32(at, true);
-        visit(first + placeOf(entry), (entry >>> 11) & LARGEST_COUNT, entry & LARGEST_COUNT);
-      }
-    }
-  };
+  const list: PostingList = [];
+  for (let at = 0; at < packed.length;) {
+    const end = at + 8 + packed.readInt32BE(at + 4);
+    list.push({ first: packed.readInt32BE(at) * BLOCK_SIZE, entries: decode(packed.subarray(at + 8, end)) });
+    at = end;
+  }
+  return list;
 }
 
 export function addPostings(
@@ -100,12 +100,14 @@ async function append(tx: Transaction, { baseId, tenantId }: BaseKey, rows: Row[
     ON CONFLICT (base_id, term, block) DO UPDATE SET entries = postings.entries || excluded.entries`;
 }
 
-function encode(entries: number[]): Buffer {
+function encode(entries: number[] | Int32Array): Buffer {
   const bytes = Buffer.allocUnsafe(entries.length * ENTRY_BYTES);
   entries.forEach((entry, index) => bytes.writeInt32LE(entry, index * ENTRY_BYTES));
   return bytes;
 }
 
-function decode(bytes: Buffer): number[] {
-  return Array.from({ length: bytes.length / ENTRY_BYTES }, (_, index) => bytes.readInt32LE(index * ENTRY_BYTES));
+/** Makes no copy. A decoded buffer starts at a multiple of 8, so its entries are aligned. */
+function decode(bytes: Buffer): Int32Array {
+  if (BIG_ENDIAN) bytes.swap32();
+  return new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length / ENTRY_BYTES);
 }

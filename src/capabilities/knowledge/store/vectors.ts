@@ -52,7 +52,7 @@ export async function findNearest(
 ): Promise<number[]> {
   const { table, indexed, operator, surplus } = layoutOf(vector.length);
   const numbers: number[] = [];
-  allowed.forEach((mark, number) => void (mark && numbers.push(number)));
+  for (let number = 0; number < allowed.length; number++) if (allowed[number]) numbers.push(number);
 
   const nearest = async (among: string, candidates: string) => {
     const rows = await tx.$queryRawUnsafe<{ number: number }[]>(
