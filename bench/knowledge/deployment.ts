@@ -1,9 +1,14 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { createWeft } from '../../src/app.js';
 import { createLogger } from '../../src/base/log.js';
+import type { Embedder } from '../../test/support/embeddings.js';
+import { startModelServer } from '../../test/support/model-server.js';
 import { startPostgresServer } from '../../test/support/postgres-server.js';
 
 const OPERATOR_KEY = 'the-operator-key-of-the-benchmark';
+
+type Document = { name: string; text: string; metadata?: object };
+type Counts = { pendingDocuments: number; failedDocuments: number };
 
 /** A Weft on a throwaway PostgreSQL server, with one tenant that is reached through GraphQL. */
 export async function startDeployment() {
@@ -12,6 +17,7 @@ export async function startDeployment() {
     database: { url: postgres.url },
     secretKey: 'the secret key of the benchmark, long enough',
     operatorKey: OPERATOR_KEY,
+    egressAllow: ['127.0.0.1'],
     log: createLogger('error'),
   }).catch(async (error: unknown) => {
     await postgres.stop();
@@ -32,18 +38,24 @@ export async function startDeployment() {
   const newTenant = 'tenantCreate(input: { slug: "bench", name: "Bench" }) { adminKey }';
   const { adminKey } = await ask<{ adminKey: string }>(OPERATOR_KEY, newTenant, 'mutation');
 
-  /** Resolves once every document is indexed. */
-  async function createBase(name: string, documents: { name: string; text: string; metadata?: object }[]) {
-    const create = `knowledgeBaseCreate(input: { name: "${name}" }) { knowledgeBase { id } }`;
-    const { id } = (await ask<{ knowledgeBase: { id: string } }>(adminKey, create, 'mutation')).knowledgeBase;
-    const pending = () =>
-      ask<{ pendingDocuments: number }>(adminKey, `knowledgeBase(id: "${id}") { pendingDocuments }`);
+  const model = await startModelServer();
+  const register = 'modelRegister(input: $model) { model { id } }';
+  await ask(adminKey, register, 'mutation ($model: ModelRegisterInput!)', { model: model.model('embedder') });
 
-    async function index(given: typeof documents) {
+  /** Resolves once every document is indexed. With an embedder, searches are hybrid. */
+  async function createBase(name: string, documents: Document[], embedder?: Embedder) {
+    if (embedder) model.embedWith(embedder);
+    const embeddingModel = embedder ? '"embedder"' : 'null';
+    const create = `knowledgeBaseCreate(input: { name: "${name}", embeddingModel: ${embeddingModel} }) { knowledgeBase { id } }`;
+    const { id } = (await ask<{ knowledgeBase: { id: string } }>(adminKey, create, 'mutation')).knowledgeBase;
+    const counts = () => ask<Counts>(adminKey, `knowledgeBase(id: "${id}") { pendingDocuments failedDocuments }`);
+
+    async function index(given: Document[]) {
       const add = `documentsAdd(input: { knowledgeBaseId: "${id}", documents: $given }) { documents { id } }`;
       const added = await ask<{ documents: unknown }>(adminKey, add, 'mutation ($given: [DocumentInput!]!)', { given });
       if (!added.documents) throw new Error('The documents were refused.');
-      while ((await pending()).pendingDocuments > 0) await delay(given.length > 1 ? 500 : 20);
+      while ((await counts()).pendingDocuments > 0) await delay(given.length > 1 ? 500 : 20);
+      if ((await counts()).failedDocuments > 0) throw new Error('A document could not be indexed.');
     }
 
     /** The names of the documents found, best first. */
@@ -63,6 +75,7 @@ export async function startDeployment() {
     databaseUrl: postgres.url,
     async stop() {
       await weft.close();
+      await model.close();
       await postgres.stop();
     },
   };

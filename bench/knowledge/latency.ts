@@ -1,6 +1,9 @@
-// How long a keyword search takes among 102,400 chunks, through GraphQL and under row-level security.
+// How long a search takes among 102,400 chunks, through GraphQL and under row-level security.
+// It is by keyword, or hybrid if the argument gives the vectors' dimensions.
 import { loadavg } from 'node:os';
+import { crc32 } from 'node:zlib';
 import { Client } from 'pg';
+import { required } from '../../src/base/required.js';
 import { BLOCK_SIZE } from '../../src/capabilities/knowledge/store/postings.js';
 import { startDeployment } from './deployment.js';
 
@@ -10,6 +13,7 @@ const CHUNKS_PER_DOCUMENT = 32;
 const WORDS_PER_CHUNK = 130;
 const VOCABULARY = 50_000;
 const SEARCHES = 300;
+const dimensions = Number(process.argv[2] ?? 0);
 
 let seed = 1;
 const random = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
@@ -20,6 +24,34 @@ const repeat = <T>(count: number, make: (index: number) => T) =>
 /** A paragraph of about 600 characters, which is too long to share a chunk with another. */
 const paragraph = () => repeat(WORDS_PER_CHUNK, anyWord).join(' ');
 const commonest = repeat(5, (index) => `w${index + 1}`);
+
+/** Texts that share words lie near each other, and the rarer the word the more it counts. */
+function embed(text: string): number[] {
+  const vector = repeat(dimensions, () => 0);
+  for (const word of text.split(/\s+/)) {
+    const hash = crc32(word);
+    const place = (hash >>> 1) % dimensions;
+    vector[place] = (vector[place] ?? 0) + (hash % 2 ? 1 : -1) * Math.log(1 + Number(word.slice(1)));
+  }
+  return vector;
+}
+
+/** Each copy lies between two of the originals, so no two are equal. Building the index last is the quickest way. */
+async function multiplyVectors(client: Client, shift: number): Promise<void> {
+  const table = `vectors_${dimensions}`;
+  const { rows } = await client.query<{ name: string; definition: string }>(
+    `SELECT indexname AS name, indexdef AS definition FROM pg_indexes WHERE tablename = '${table}' AND indexdef ~ 'hnsw'`,
+  );
+  const { name, definition } = required(rows[0]);
+  await client.query(`
+    DROP INDEX ${name};
+    INSERT INTO ${table} (base_id, number, tenant_id, embedding)
+    SELECT one.base_id, one.number + copy * ${shift}, one.tenant_id, l2_normalize(one.embedding + other.embedding)
+    FROM generate_series(1, ${COPIES - 1}) copy, ${table} one, ${table} other
+    WHERE other.number = (one.number + copy * 67) % ${INDEXED_BLOCKS * BLOCK_SIZE};
+    SET maintenance_work_mem = '1GB';
+    ${definition}`);
+}
 
 /** Postings count from the start of their block, so a copy only has to shift the block. */
 async function multiply(url: string): Promise<void> {
@@ -41,6 +73,7 @@ async function multiply(url: string): Promise<void> {
     SELECT base_id, term, block + copy * ${blocks}, tenant_id, entries FROM ${copies}, postings ORDER BY copy, block, random();
     UPDATE knowledge_indexes
     SET capacity = ${blocks * BLOCK_SIZE * COPIES}, live_chunks = live_chunks * ${COPIES}, live_words = live_words * ${COPIES}`);
+  if (dimensions) await multiplyVectors(client, blocks * BLOCK_SIZE);
   await client.query('VACUUM ANALYZE');
   const size = await client.query(`
     SELECT (SELECT count(*) FROM chunks) AS chunks, count(*) AS "posting rows",
@@ -69,15 +102,19 @@ try {
     metadata: { shelf: index % 10 },
   }));
   const began = performance.now();
-  const base = await deployment.createBase('large', documents);
+  const base = await deployment.createBase('large', documents, dimensions ? embed : undefined);
   console.log(`Indexed ${documents.length} documents in ${Math.round(performance.now() - began)} ms`);
   await multiply(deployment.databaseUrl);
 
   const query = () => [...commonest, ...repeat(7, anyWord)].join(' ');
-  await measure(20, () => base.search(query(), 10));
+  async function search(filter?: object): Promise<void> {
+    if ((await base.search(query(), 10, filter)).length === 0) throw new Error('A search found nothing.');
+  }
+  console.log(`Loaded after ${Math.round(performance.now() - began)} ms`);
+  await measure(20, search);
   console.table({
-    'the 5 commonest words and 7 more': await measure(SEARCHES, () => base.search(query(), 10)),
-    'the same, filtered to a tenth': await measure(SEARCHES, () => base.search(query(), 10, { shelf: 3 })),
+    'the 5 commonest words and 7 more': await measure(SEARCHES, search),
+    'the same, filtered to a tenth': await measure(SEARCHES, () => search({ shelf: 3 })),
     'replacing a document of one chunk': await measure(20, () => base.index([{ name: 'new', text: paragraph() }])),
   });
   console.log(`Load average: ${loadavg()[0]}`);
