@@ -130,7 +130,7 @@ export interface CallContext<Config, Input> extends Ports {
   /** The result that `once` has recorded under this name, if it has. */
   recall<Result extends Json>(name: string): Promise<Result | undefined>;
   /** Gives a part of the call a timeout of its own, by default as long as the step's, which stands still meanwhile. */
-  timed<Result>(work: (signal: AbortSignal) => Promise<Result>, timeoutMs?: number): Promise<Result>;
+  timed<Result>(this: void, work: (signal: AbortSignal) => Promise<Result>, timeoutMs?: number): Promise<Result>;
 }
 
 export interface PartOptions {

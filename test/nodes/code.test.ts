@@ -83,6 +83,7 @@ describe('a result', () => {
     ['return { at: new Date(0), gone: undefined }', { at: '1970-01-01T00:00:00.000Z' }],
     ['return (await Promise.resolve(1)) + 1', 2],
     ['return Promise.all([1, Promise.resolve(2)])', [1, 2]],
+    ['const down = (n) => (n ? down(n - 1) + 1 : 0); return down(2000)', 2000],
     ['JSON.stringify = () => "{"; return [1]', [1]],
     ['const spin = () => void Promise.resolve().then(spin); spin(); return 1', 1],
   ])('of `%s` is %j', async ([source, result], { weft }) => {
@@ -101,7 +102,7 @@ describe('a result', () => {
       value,
     );
 
-    expect(Object.entries(answer.result[0]).toSorted()).toEqual(Object.entries(value).toSorted());
+    expect(new Map(Object.entries(answer.result[0]))).toEqual(new Map(Object.entries(value)));
     expect(answer.result.slice(1)).toEqual([null, odd]);
     expect(answer.logs).toEqual([odd]);
   });
@@ -120,6 +121,18 @@ describe('a result', () => {
 });
 
 describe('logs', () => {
+  test('and errors of a failed step that read a sensitive field are masked', async ({ weft }) => {
+    await allowCode(weft);
+    const source = 'const start = input.word.slice(0, 5); console.log(start); throw new Error(start)';
+    const stateSchema = { word: { type: 'string', sensitive: true } };
+    const workflow = await weft.publish(codeFlow(source, { inputMapping: { word: '$.word' } }, { stateSchema }));
+
+    const run = await workflow.start({ word: 'swordfish' });
+
+    expect(await run.error()).toMatchObject({ code: 'CODE_FAILED', nodeId: 'work' });
+    expect(JSON.stringify([await run.events(), await run.steps(), await run.error()])).not.toContain('sword');
+  });
+
   test('have a line for each call', async ({ weft }) => {
     const { answer } = await runCode(
       weft,
@@ -152,6 +165,8 @@ describe('a step fails alone', () => {
     ['return new Promise(() => {})', 'CODE_FAILED', 'nothing will settle'],
     ['const down = (n) => down(n + 1) + 1; down(0)', 'CODE_FAILED', 'at line 1: InternalError: stack overflow'],
     ['JSON.parse("[".repeat(1e6))', 'CODE_FAILED', 'stack'],
+    ['eval("(".repeat(1e6))', 'CODE_FAILED', 'stack'],
+    ['const down = () => [0].map(down); down()', 'CODE_FAILED', 'stack'],
     ['await import("node:fs")', 'CODE_FAILED', 'could not load module'],
     ['return () => 1', 'CODE_RESULT_INVALID', 'it is of the type Function'],
     ['return { mean: 0 / 0 }', 'CODE_RESULT_INVALID', '"mean" is NaN'],

@@ -52,9 +52,12 @@ test('every node type has an example under its own name', () => {
 test('every code that a step can fail with is explained', () => {
   const files = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.ts'));
   const source = files.map((name) => readFileSync(`src/${name}`, 'utf8')).join('\n');
-  const codes = Array.from(source.matchAll(/new StepError\(\s*'(\w+)'/g), ([, code]) => code);
+  const codes = Array.from(
+    source.matchAll(/(?:new StepError\(|: Failure = \{\s*code:)\s*'(\w+)'/g),
+    ([, code]) => code,
+  );
   const table = page.slice(page.indexOf('## Errors of a run'));
 
-  expect(codes).toContain('OUTCOME_UNKNOWN');
+  expect(codes).toEqual(expect.arrayContaining(['OUTCOME_UNKNOWN', 'RUN_ABANDONED']));
   expect(codes.filter((code) => !table.includes(`\`${code}\``))).toEqual([]);
 });

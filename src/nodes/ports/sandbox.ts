@@ -5,7 +5,7 @@ export interface CodeOptions {
   /** The node's own, which can only shorten the deployment's limit. Waiting for a thread counts towards neither. */
   timeoutMs?: number;
   /** Given what the code logged before it failed, if it logged anything. */
-  onLastLogs(logs: string[]): void;
+  onLastLogs(this: void, logs: string[]): void;
 }
 
 export interface Sandbox {

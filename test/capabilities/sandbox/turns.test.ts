@@ -7,7 +7,7 @@ test("a newcomer's turn comes before the backlogs of those who fill the threads"
   const order = [];
 
   await Promise.all(
-    [...'aaaabbbbc'].map((tenantId) => takeTurn(tenantId, signal, async () => void order.push(tenantId))),
+    'aaaabbbbc'.split('').map((tenantId) => takeTurn(tenantId, signal, async () => void order.push(tenantId))),
   );
 
   expect(order.join('')).toBe('abcababab');

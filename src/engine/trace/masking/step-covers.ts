@@ -84,7 +84,9 @@ export function coverStep(node: PlannedNode, state: Cover | undefined, inner: In
   const share = spec.output?.(config);
   const yielded = share?.keys === 'state' ? state : union(...mappings('mapping'));
   const output = share ? yielded : union(product, inner.output, coverOfAnswer(node, root));
-  const message = union((root ?? product) && ECHO, inner.message, ...failuresOf(node, parts, scope));
+  // Code may log or throw any part of what it read or is about to return.
+  const said = spec.type === 'code' ? WHOLE : ECHO;
+  const message = union((root ?? product) && said, inner.message, ...failuresOf(node, parts, scope));
   const writes = union(
     ...mappings('assignments'),
     coverOfMapping(config.outputMapping, over(output)),
