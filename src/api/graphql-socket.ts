@@ -1,10 +1,19 @@
 import { setMaxListeners } from 'node:events';
 import type { WebsocketHandler } from '@fastify/websocket';
-import { type GraphQLError, type GraphQLSchema, locatedError, parse, validate } from 'graphql';
+import {
+  type GraphQLError,
+  type GraphQLSchema,
+  OperationTypeNode,
+  getOperationAST,
+  locatedError,
+  parse,
+  validate,
+} from 'graphql';
 import { makeHandler } from 'graphql-ws/use/@fastify/websocket';
 import { authenticate } from '../access/credentials.js';
 import type { Logger } from '../base/log.js';
 import { type Services, createContext } from '../features/context.js';
+import { withPatience } from '../features/patience.js';
 import { formatError } from './format-error.js';
 
 export function createSocketHandler(services: Services, schema: GraphQLSchema): WebsocketHandler {
@@ -28,8 +37,10 @@ export function createSocketHandler(services: Services, schema: GraphQLSchema): 
         const errors = validate(schema, document);
         if (errors.length > 0) return errors;
         const actor = await authenticate(services, connectionParams?.authorization);
-        const contextValue = createContext(services, actor, extra.closed?.signal);
-        extra.log = contextValue.log;
+        const ctx = createContext(services, actor, extra.closed?.signal);
+        extra.log = ctx.log;
+        const isSubscription = getOperationAST(document, operationName)?.operation === OperationTypeNode.SUBSCRIPTION;
+        const contextValue = isSubscription ? withPatience(ctx) : ctx;
         return { schema, document, operationName, variableValues: variables, contextValue };
       } catch (error) {
         return [locatedError(error, undefined)];

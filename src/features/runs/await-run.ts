@@ -4,13 +4,19 @@ import { runTopic } from '../../engine/topics.js';
 import { selectPendingApprovals } from '../approvals/approvals.js';
 import type { RequestContext } from '../context.js';
 import { follow } from '../follow.js';
+import { withPatience } from '../patience.js';
 
 /** The run once it has finished or waits for a person, or as it is after `waitMs`. Holds no connection meanwhile. */
 export async function awaitRun(ctx: RequestContext, started: Run, waitMs: number): Promise<Run> {
-  const looks = await follow(ctx, runTopic(started.id), async function* (notices) {
-    while (!(await notices.next()).done) yield await ctx.transaction((tx) => lookAt(ctx, tx, started.id));
+  const givenUp = new AbortController();
+  const patient = withPatience(ctx, givenUp.signal);
+  const looks = await follow(patient, runTopic(started.id), async function* (notices) {
+    while (!(await notices.next()).done) yield await patient.transaction((tx) => lookAt(ctx, tx, started.id));
   });
-  const giveUp = () => void looks.return();
+  const giveUp = () => {
+    givenUp.abort();
+    void looks.return();
+  };
   const timer = setTimeout(giveUp, ctx.signal?.aborted ? 0 : waitMs);
   ctx.signal?.addEventListener('abort', giveUp);
 
