@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Database, Prisma, Transaction } from '../db/database.js';
 import { notify } from '../db/notify.js';
+import { withSystem } from '../db/system.js';
 
 const TOPIC = 'quotas';
 /** Only matters while a process cannot hear notifications. */
@@ -36,7 +37,8 @@ export async function watchSettings(db: Database) {
   function read(tenantId: string): Promise<QuotaSettings | null> {
     let settings = kept.get(tenantId);
     if (!settings) {
-      settings = db.withTenant(tenantId, (tx) => tx.tenant.findUnique({ where: { id: tenantId }, select }));
+      // As the tenant it would wait behind all the tenant's runs, and so would the loop that fetches everyone's jobs.
+      settings = withSystem(db, (tx) => tx.tenant.findUnique({ where: { id: tenantId }, select }));
       kept.set(tenantId, settings);
       settings.catch(() => forget(tenantId));
     }

@@ -163,7 +163,8 @@ test("the alarm of a run that ended before it was due goes with the run's detail
   const workflow = await weft.publish(
     chain([{ id: 'pause', type: 'wait', durationMs: 300 * DAY }, done], { stateSchema }),
   );
-  const [cancelled, waiting] = [await workflow.start().untilWaiting(), await workflow.start().untilWaiting()];
+  const [cancelled, waiting] = [await workflow.start(), await workflow.start()];
+  for (const run of [cancelled, waiting]) await run.untilEvent('RUN_WAITING');
   await cancelled.cancel();
   const withAlarms = () =>
     server.services.db.withTenant(

@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { copyQueuedRun } from '../support/backlog.js';
 import { echoFlow } from '../support/flows.js';
+import { createGate } from '../support/loopback.js';
 import { startModelServer } from '../support/model-server.js';
 import { askFlow, holdReplies, parentFlow, setQuotas } from '../support/quotas.js';
 import { createTenant } from '../support/tenant.js';
@@ -112,6 +113,21 @@ test("a tenant's backlog does not hold up another's start", async ({ launch, onT
   const { startedAt } = await server.inspect((tx) => tx.run.findUnique({ where: { id: run.id } }));
   expect(startedAt - sentAt).toBeLessThan(5000);
   expect(await countFinished()).toBeLessThan(2500);
+});
+
+test("reading a tenant's quota for a fetch does not wait behind its transactions", async ({ server, weft }) => {
+  const { db, quotas } = server.services;
+  await setQuotas(weft, { concurrentRuns: 7 });
+  const [first, rest] = [createGate(), createGate()];
+  // Two of these give their connections back. The rest keep theirs until the quota has been read.
+  const line = Array.from({ length: 30 }, (_, n) => db.withTenant(weft.tenantId, () => (n < 2 ? first : rest).opened));
+  quotas.forgetSettings(weft.tenantId);
+
+  const quota = quotas.concurrentRunsOf(weft.tenantId);
+  first.open();
+
+  expect(await Promise.race([quota, ...line.slice(2)]).finally(rest.open)).toBe(7);
+  await Promise.all(line);
 });
 
 test('a tenant has 500 runs waiting on a model at once, and another can still run', async ({
