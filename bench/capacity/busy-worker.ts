@@ -9,7 +9,15 @@ const MODEL_MS = 5000;
 
 const flow = chain(
   [
-    { id: 'ask', type: 'llm', model: 'default', promptTemplate: '{{ question }}', outputMapping: { answer: '$.text' } },
+    {
+      id: 'ask',
+      type: 'llm',
+      model: 'default',
+      promptTemplate: '{{ question }}',
+      outputMapping: { answer: '$.text' },
+      // The first call is kept waiting until the last has come, which on a busy machine is longer than the default.
+      timeoutMs: 600_000,
+    },
     { id: 'done', type: 'end', output: { answer: '$.answer' } },
   ],
   { stateSchema: { question: { type: 'string', required: true } } },
