@@ -3,4 +3,6 @@ import { register } from 'tsx/esm/api';
 
 register();
 
-export default (await import(process.env.WEFT_WORKER_SOURCE)).default;
+export default await import(process.env.WEFT_WORKER_SOURCE).then(
+  (/** @type {{ default: unknown }} */ source) => source.default,
+);
