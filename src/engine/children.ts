@@ -43,6 +43,7 @@ export async function startChild(
       ...child,
       tenantId: parent.tenantId,
       startedBy: parent.startedBy,
+      trigger: parent.trigger,
       parentId: parent.id,
       parentStep: wait.stepNumber,
       parentWaitId: detached ? null : wait.id,

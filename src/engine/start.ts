@@ -17,6 +17,7 @@ export interface RunRequest extends Partial<Pick<Run, 'parentId' | 'parentStep' 
   programId: string;
   versionId: string | null;
   startedBy: string;
+  trigger: Run['trigger'];
   input: Json;
   mocks?: Json;
   /** Finds the files that the caller may give it. Without this, a run can be given only those of its parent. */

@@ -1,5 +1,14 @@
 -- CreateEnum
+CREATE TYPE "GrantSource" AS ENUM ('MANUAL', 'PROVIDER');
+
+-- CreateEnum
 CREATE TYPE "run_status" AS ENUM ('QUEUED', 'RUNNING', 'WAITING', 'COMPLETED', 'FAILED', 'CANCELLED');
+
+-- CreateEnum
+CREATE TYPE "run_trigger" AS ENUM ('API', 'HTTP', 'CHAT', 'SCHEDULE');
+
+-- CreateEnum
+CREATE TYPE "schedule_overlap" AS ENUM ('SKIP', 'ALLOW');
 
 -- CreateEnum
 CREATE TYPE "step_status" AS ENUM ('RUNNING', 'WAITING', 'COMPLETED', 'FAILED', 'SKIPPED', 'TERMINATED');
@@ -16,6 +25,8 @@ CREATE TABLE "tenants" (
     "slug" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "suspended_at" TIMESTAMPTZ(3),
+    "deleted_at" TIMESTAMPTZ(3),
     "code_nodes_enabled" BOOLEAN NOT NULL DEFAULT false,
     "full_trace_days" INTEGER NOT NULL DEFAULT 7,
     "summary_trace_days" INTEGER NOT NULL DEFAULT 90,
@@ -33,6 +44,7 @@ CREATE TABLE "workspaces" (
     "tenant_id" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "deleted_at" TIMESTAMPTZ(3),
     "monthly_tokens" DOUBLE PRECISION,
     "monthly_cost_usd" DOUBLE PRECISION,
 
@@ -83,9 +95,98 @@ CREATE TABLE "api_keys" (
     "role" TEXT NOT NULL,
     "workspace_id" TEXT,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "created_by" TEXT NOT NULL,
+    "expires_at" TIMESTAMPTZ(3),
+    "last_used_at" TIMESTAMPTZ(3),
     "revoked_at" TIMESTAMPTZ(3),
 
     CONSTRAINT "api_keys_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "members" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "email" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "password_hash" TEXT,
+    "oidc_subject" TEXT,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "removed_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "members_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "member_grants" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "member_id" TEXT NOT NULL,
+    "role" TEXT NOT NULL,
+    "workspace_id" TEXT,
+    "source" "GrantSource" NOT NULL,
+
+    CONSTRAINT "member_grants_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "roles" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "description" TEXT NOT NULL,
+    "permissions" TEXT[],
+
+    CONSTRAINT "roles_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "invitations" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "email" TEXT NOT NULL,
+    "role" TEXT NOT NULL,
+    "workspace_id" TEXT,
+    "secret_hash" TEXT NOT NULL,
+    "invited_by" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "expires_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "invitations_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "sessions" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "member_id" TEXT NOT NULL,
+    "secret_hash" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "expires_at" TIMESTAMPTZ(3) NOT NULL,
+    "last_used_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "sessions_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "password_resets" (
+    "member_id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "secret_hash" TEXT NOT NULL,
+    "issued_by" TEXT NOT NULL,
+    "expires_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "password_resets_pkey" PRIMARY KEY ("member_id")
+);
+
+-- CreateTable
+CREATE TABLE "password_tallies" (
+    "tenant_id" TEXT NOT NULL,
+    "email" TEXT NOT NULL,
+    "attempts" INTEGER NOT NULL,
+    "expires_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "password_tallies_pkey" PRIMARY KEY ("tenant_id","email")
 );
 
 -- CreateTable
@@ -97,6 +198,7 @@ CREATE TABLE "audit_entries" (
     "target_id" TEXT NOT NULL,
     "details" BYTEA NOT NULL,
     "at" TIMESTAMPTZ(3) NOT NULL,
+    "workspace_id" TEXT,
 
     CONSTRAINT "audit_entries_pkey" PRIMARY KEY ("id")
 );
@@ -196,6 +298,7 @@ CREATE TABLE "workflows" (
     "draft_revision" INTEGER NOT NULL,
     "live_version_id" TEXT,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "deleted_at" TIMESTAMPTZ(3),
 
     CONSTRAINT "workflows_pkey" PRIMARY KEY ("id")
 );
@@ -244,6 +347,7 @@ CREATE TABLE "runs" (
     "program_id" TEXT NOT NULL,
     "version_id" TEXT,
     "status" "run_status" NOT NULL,
+    "trigger" "run_trigger" NOT NULL DEFAULT 'API',
     "parent_id" TEXT,
     "parent_step" INTEGER,
     "parent_wait_id" TEXT,
@@ -271,6 +375,29 @@ CREATE TABLE "runs" (
     "finished_at" TIMESTAMPTZ(3),
 
     CONSTRAINT "runs_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "schedules" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "workspace_id" TEXT NOT NULL,
+    "workflow_id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "cron" TEXT NOT NULL,
+    "time_zone" TEXT NOT NULL,
+    "overlap" "schedule_overlap" NOT NULL,
+    "input" BYTEA NOT NULL,
+    "file_ids" TEXT[],
+    "next_run_at" TIMESTAMPTZ(3),
+    "tick_at" TIMESTAMPTZ(3),
+    "tick_code" TEXT,
+    "tick_message" TEXT,
+    "started_at" TIMESTAMPTZ(3),
+    "created_by" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "schedules_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -450,7 +577,49 @@ CREATE UNIQUE INDEX "api_keys_secret_hash_key" ON "api_keys"("secret_hash");
 CREATE INDEX "api_keys_tenant_id_id_idx" ON "api_keys"("tenant_id", "id");
 
 -- CreateIndex
-CREATE INDEX "audit_entries_tenant_id_id_idx" ON "audit_entries"("tenant_id", "id");
+CREATE INDEX "members_tenant_id_id_idx" ON "members"("tenant_id", "id");
+
+-- CreateIndex
+CREATE INDEX "member_grants_member_id_idx" ON "member_grants"("member_id");
+
+-- CreateIndex
+CREATE INDEX "member_grants_tenant_id_role_idx" ON "member_grants"("tenant_id", "role");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "roles_tenant_id_name_key" ON "roles"("tenant_id", "name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "invitations_secret_hash_key" ON "invitations"("secret_hash");
+
+-- CreateIndex
+CREATE INDEX "invitations_tenant_id_id_idx" ON "invitations"("tenant_id", "id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "sessions_secret_hash_key" ON "sessions"("secret_hash");
+
+-- CreateIndex
+CREATE INDEX "sessions_member_id_idx" ON "sessions"("member_id");
+
+-- CreateIndex
+CREATE INDEX "sessions_tenant_id_id_idx" ON "sessions"("tenant_id", "id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "password_resets_secret_hash_key" ON "password_resets"("secret_hash");
+
+-- CreateIndex
+CREATE INDEX "audit_entries_tenant_id_at_id_idx" ON "audit_entries"("tenant_id", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "audit_entries_tenant_id_action_at_id_idx" ON "audit_entries"("tenant_id", "action", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "audit_entries_workspace_id_at_id_idx" ON "audit_entries"("workspace_id", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "audit_entries_actor_id_at_id_idx" ON "audit_entries"("actor_id", "at", "id");
+
+-- CreateIndex
+CREATE INDEX "audit_entries_target_id_at_id_idx" ON "audit_entries"("target_id", "at", "id");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "capabilities_tenant_id_kind_name_key" ON "capabilities"("tenant_id", "kind", "name");
@@ -475,6 +644,9 @@ CREATE INDEX "chunks_document_id_idx" ON "chunks"("document_id");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "workflows_workspace_id_key_key" ON "workflows"("workspace_id", "key");
+
+-- CreateIndex
+CREATE INDEX "programs_tenant_id_idx" ON "programs"("tenant_id");
 
 -- CreateIndex
 CREATE INDEX "program_uses_kind_name_tenant_id_idx" ON "program_uses"("kind", "name", "tenant_id");
@@ -504,6 +676,18 @@ CREATE INDEX "runs_program_id_idx" ON "runs"("program_id");
 CREATE UNIQUE INDEX "runs_workflow_id_started_by_idempotency_key_key" ON "runs"("workflow_id", "started_by", "idempotency_key");
 
 -- CreateIndex
+CREATE INDEX "schedules_next_run_at_idx" ON "schedules"("next_run_at");
+
+-- CreateIndex
+CREATE INDEX "schedules_tenant_id_next_run_at_idx" ON "schedules"("tenant_id", "next_run_at");
+
+-- CreateIndex
+CREATE INDEX "schedules_workflow_id_id_idx" ON "schedules"("workflow_id", "id");
+
+-- CreateIndex
+CREATE INDEX "schedules_workspace_id_id_idx" ON "schedules"("workspace_id", "id");
+
+-- CreateIndex
 CREATE INDEX "waits_run_id_status_idx" ON "waits"("run_id", "status");
 
 -- CreateIndex
@@ -523,6 +707,30 @@ ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_tenant_id_fkey" FOREIGN KEY ("te
 
 -- AddForeignKey
 ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_workspace_id_fkey" FOREIGN KEY ("workspace_id") REFERENCES "workspaces"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "members" ADD CONSTRAINT "members_tenant_id_fkey" FOREIGN KEY ("tenant_id") REFERENCES "tenants"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "member_grants" ADD CONSTRAINT "member_grants_member_id_fkey" FOREIGN KEY ("member_id") REFERENCES "members"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "member_grants" ADD CONSTRAINT "member_grants_workspace_id_fkey" FOREIGN KEY ("workspace_id") REFERENCES "workspaces"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "roles" ADD CONSTRAINT "roles_tenant_id_fkey" FOREIGN KEY ("tenant_id") REFERENCES "tenants"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "invitations" ADD CONSTRAINT "invitations_tenant_id_fkey" FOREIGN KEY ("tenant_id") REFERENCES "tenants"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "invitations" ADD CONSTRAINT "invitations_workspace_id_fkey" FOREIGN KEY ("workspace_id") REFERENCES "workspaces"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "sessions" ADD CONSTRAINT "sessions_member_id_fkey" FOREIGN KEY ("member_id") REFERENCES "members"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "password_resets" ADD CONSTRAINT "password_resets_member_id_fkey" FOREIGN KEY ("member_id") REFERENCES "members"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "documents" ADD CONSTRAINT "documents_base_id_fkey" FOREIGN KEY ("base_id") REFERENCES "capabilities"("id") ON DELETE CASCADE ON UPDATE CASCADE;
@@ -559,6 +767,9 @@ ALTER TABLE "runs" ADD CONSTRAINT "runs_workflow_id_fkey" FOREIGN KEY ("workflow
 
 -- AddForeignKey
 ALTER TABLE "runs" ADD CONSTRAINT "runs_program_id_fkey" FOREIGN KEY ("program_id") REFERENCES "programs"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "schedules" ADD CONSTRAINT "schedules_workflow_id_fkey" FOREIGN KEY ("workflow_id") REFERENCES "workflows"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "steps" ADD CONSTRAINT "steps_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "runs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
@@ -622,6 +833,13 @@ CALL confine_to_tenant('call_buckets');
 CALL confine_to_tenant('daily_usage');
 CALL confine_to_tenant('queued_tallies');
 CALL confine_to_tenant('api_keys');
+CALL confine_to_tenant('members');
+CALL confine_to_tenant('member_grants');
+CALL confine_to_tenant('roles');
+CALL confine_to_tenant('invitations');
+CALL confine_to_tenant('sessions');
+CALL confine_to_tenant('password_resets');
+CALL confine_to_tenant('password_tallies');
 CALL confine_to_tenant('audit_entries');
 CALL confine_to_tenant('capabilities');
 CALL confine_to_tenant('workflows');
@@ -629,6 +847,7 @@ CALL confine_to_tenant('programs');
 CALL confine_to_tenant('program_uses');
 CALL confine_to_tenant('versions');
 CALL confine_to_tenant('runs');
+CALL confine_to_tenant('schedules');
 CALL confine_to_tenant('steps');
 CALL confine_to_tenant('step_parts');
 CALL confine_to_tenant('events');
@@ -644,6 +863,21 @@ CALL confine_to_tenant('checkpoint_writes');
 CALL make_append_only('audit_entries');
 CALL make_append_only('programs');
 CALL make_append_only('versions');
+
+-- Triggers bind whom policies do not: the system, and a superuser. An entry goes only with its tenant.
+CREATE FUNCTION guard_audit_log() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  IF TG_OP = 'DELETE' AND OLD.tenant_id IS NOT NULL
+    AND NOT EXISTS (SELECT FROM tenants WHERE id = OLD.tenant_id AND deleted_at IS NULL) THEN
+    RETURN NULL;
+  END IF;
+  RAISE EXCEPTION 'The audit log is append-only.';
+END $$;
+
+CREATE TRIGGER append_only AFTER UPDATE OR DELETE ON "audit_entries" FOR EACH ROW EXECUTE FUNCTION guard_audit_log();
+CREATE TRIGGER never_truncated BEFORE TRUNCATE ON "audit_entries" EXECUTE FUNCTION guard_audit_log();
+
+CREATE INDEX "workflows_being_deleted" ON "workflows" ("id") WHERE "deleted_at" IS NOT NULL;
 
 CREATE POLICY global ON "capabilities" FOR SELECT
   USING ("tenant_id" IS NULL AND current_setting('app.tenant', true) <> '');
@@ -668,6 +902,10 @@ CALL confine_to_knowledge_base('vacancies');
 
 -- A full row takes half a page. Compressing it or moving it out of line would slow every search and every append.
 ALTER TABLE "postings" ALTER "entries" SET STORAGE PLAIN, SET (fillfactor = 80);
+
+-- Whoever joins with a removed member's email is a new member, and inherits nothing.
+CREATE UNIQUE INDEX "members_by_email" ON "members" ("tenant_id", "email") WHERE "removed_at" IS NULL;
+CREATE UNIQUE INDEX "members_by_subject" ON "members" ("tenant_id", "oidc_subject") WHERE "removed_at" IS NULL;
 
 -- How retention finds what is due.
 CREATE INDEX "runs_retention" ON "runs" ("tenant_id", "retention", "finished_at", "id")

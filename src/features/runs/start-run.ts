@@ -24,7 +24,11 @@ interface StartInput {
 
 type Source = Pick<Run, 'programId' | 'versionId'>;
 
-export async function startRun(ctx: RequestContext, request: StartInput): Promise<Run> {
+export async function startRun(
+  ctx: RequestContext,
+  request: StartInput,
+  trigger: Run['trigger'] = 'API',
+): Promise<Run> {
   const { version = null, mocks = null, draft, waitMs } = request;
 
   const started = await ctx.transaction(async (tx) => {
@@ -45,6 +49,7 @@ export async function startRun(ctx: RequestContext, request: StartInput): Promis
       workspaceId: workflow.workspaceId,
       workflowId: workflow.id,
       startedBy: ctx.actor.id,
+      trigger,
       input: request.input ?? {},
       findFiles: (ids) => selectUsableFiles(ctx, tx, ids),
       mocks: mocks ?? undefined,
