@@ -11,6 +11,7 @@ import { openDatabase } from './db/open.js';
 import { createEngine } from './engine/engine.js';
 import { retentionChore } from './engine/retention/retention.js';
 import type { Services } from './features/context.js';
+import { scheduleChore } from './features/schedules/ticks.js';
 import { createMetrics } from './monitoring/metrics.js';
 import { observeModels } from './monitoring/observe-models.js';
 import { observeRuns } from './monitoring/observe-runs.js';
@@ -29,6 +30,8 @@ export interface WeftOptions extends Extension {
   operatorKey?: string;
   /** Private addresses that tenants' calls may reach: IPs, CIDRs or host names. */
   egressAllow?: string[];
+  /** The proxies whose `X-Forwarded-For` says who is calling: IPs or CIDRs. */
+  trustedProxies?: string[];
   /** Where outside services reach this Weft. By default, the address that it listens on. */
   publicUrl?: string;
   limits?: Partial<Limits>;
@@ -102,7 +105,7 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
   });
   const indexer = createIndexer({ db, queue, limits, log, portsFor: (id) => capabilities.portsFor(id) });
   const services = { db, engine, capabilities, indexer, quotas, language, limits, clock, log, operatorKey };
-  const chores: Chore[] = [engine.sweep, retentionChore({ db, clock, log })];
+  const chores: Chore[] = [engine.sweep, scheduleChore(services), retentionChore({ db, clock, log })];
 
   let server: FastifyInstance | undefined;
   let workers: { stop(): Promise<void> }[] | undefined;
@@ -125,7 +128,7 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
     services,
     chores,
     async listen(address) {
-      if (!server) addProbes((server = await createServer(services)));
+      if (!server) addProbes((server = await createServer(services, options.trustedProxies)));
       const url = await server.listen(address);
       publicUrl ??= url;
       return url;

@@ -4,6 +4,7 @@ import { UserError } from '../base/errors.js';
 import { answerCallback } from '../features/agents/callback.js';
 import type { Services } from '../features/context.js';
 import { formatError } from './format-error.js';
+import type { Gate } from './limits/gate.js';
 
 const statuses: Record<string, number> = {
   FORBIDDEN: 403,
@@ -12,7 +13,11 @@ const statuses: Record<string, number> = {
   AGENT_OUTPUT_INVALID: 422,
 };
 
-export async function callbackRoute(server: FastifyInstance, { services }: { services: Services }): Promise<void> {
+export async function callbackRoute(
+  server: FastifyInstance,
+  { services, gate }: { services: Services; gate: Gate },
+): Promise<void> {
+  server.addHook('onRequest', async (request) => void (await gate.admit(request)));
   // Nothing is parsed for a caller without a valid token.
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'string' }, (_request, body, done) => done(null, body));

@@ -1,13 +1,13 @@
 import multipart from '@fastify/multipart';
 import { create as contentDisposition } from 'content-disposition';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance } from 'fastify';
 import { AccessError } from '../access/actor.js';
-import { authenticate } from '../access/credentials.js';
 import { UserError } from '../base/errors.js';
-import { type Services, createContext } from '../features/context.js';
+import type { Services } from '../features/context.js';
 import { downloadFile, downloadLinkedFile } from '../features/files/download.js';
 import { uploadFile } from '../features/files/upload.js';
 import { formatError } from './format-error.js';
+import type { Gate } from './limits/gate.js';
 import { receiveUpload } from './receive-upload.js';
 
 const statuses: Record<string, number> = { UNAUTHENTICATED: 401, FORBIDDEN: 403, NOT_FOUND: 404, LIMIT_EXCEEDED: 413 };
@@ -20,13 +20,10 @@ const inertHeaders = {
   'x-content-type-options': 'nosniff',
 };
 
-export async function fileRoutes(server: FastifyInstance, { services }: { services: Services }): Promise<void> {
-  async function contextOf(request: FastifyRequest) {
-    const ctx = createContext(services, await authenticate(services, request.headers.authorization));
-    request.log = ctx.log;
-    return ctx;
-  }
-
+export async function fileRoutes(
+  server: FastifyInstance,
+  { services, gate }: { services: Services; gate: Gate },
+): Promise<void> {
   // Bodies are read by the route alone, and only for a caller who may upload.
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', (_request, _body, done) => done(null));
@@ -41,16 +38,17 @@ export async function fileRoutes(server: FastifyInstance, { services }: { servic
   });
 
   server.post('/files', async (request, reply) => {
-    const file = await uploadFile(await contextOf(request), () => receiveUpload(request, services.limits));
+    const file = await uploadFile(await gate.admit(request), () => receiveUpload(request, services.limits));
     return reply.code(201).send(file);
   });
 
   server.get<{ Params: { id: string }; Querystring: { token?: unknown } }>('/files/:id', async (request, reply) => {
     const { id } = request.params;
     const { token } = request.query;
+    const ctx = await gate.admit(request);
     const { name, mediaType, bytes } = await (typeof token === 'string'
       ? downloadLinkedFile(services, id, token)
-      : downloadFile(await contextOf(request), id));
+      : downloadFile(ctx, id));
     const disposition = contentDisposition(name, { fallback: name.replace(/[^ -~]/gu, '_') });
     return reply
       .headers({ ...inertHeaders, 'content-type': mediaType, 'content-disposition': disposition })

@@ -6,18 +6,30 @@ import {
   ApolloServerPluginUsageReportingDisabled,
 } from '@apollo/server/plugin/disabled';
 import { fastifyApolloHandler } from '@as-integrations/fastify';
-import type { FastifyInstance, RouteHandlerMethod } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { GraphQLSchema } from 'graphql';
-import { authenticate } from '../access/credentials.js';
 import type { Logger } from '../base/log.js';
-import { type RequestContext, type Services, createContext } from '../features/context.js';
+import { required } from '../base/required.js';
+import type { RequestContext, Services } from '../features/context.js';
 import { formatError } from './format-error.js';
+import { readOperations } from './limits/apollo-plugin.js';
+import type { Gate } from './limits/gate.js';
+import type { ReadOperation } from './limits/read-operation.js';
 
-export async function createHttpHandler(
+const PROMPT_BODY_MS = 1000;
+
+/** What GraphQL is served with, over either transport. */
+export interface GraphqlParts {
+  services: Services;
+  schema: GraphQLSchema;
+  gate: Gate;
+  readOperation: ReadOperation;
+}
+
+export async function createHttpRoute(
   server: FastifyInstance,
-  services: Services,
-  schema: GraphQLSchema,
-): Promise<RouteHandlerMethod> {
+  { services, schema, gate, readOperation }: GraphqlParts,
+) {
   // Apollo formats an error without its request's context, whose log says who was calling.
   const logs = new WeakMap<object, Logger>();
   const rememberLogs: ApolloServerPlugin<RequestContext> = {
@@ -33,11 +45,13 @@ export async function createHttpHandler(
     logger: services.log,
     introspection: true,
     persistedQueries: false,
+    documentStore: null,
     includeStacktraceInErrorResponses: false,
     stopOnTerminationSignals: false,
     formatError: (formatted, error) => formatError(logs.get(error as object) ?? services.log, formatted, error),
     plugins: [
       rememberLogs,
+      readOperations(readOperation),
       ApolloServerPluginCacheControlDisabled(),
       ApolloServerPluginLandingPageDisabled(),
       ApolloServerPluginSchemaReportingDisabled(),
@@ -56,8 +70,13 @@ export async function createHttpHandler(
   });
   server.addHook('onClose', () => apollo.stop());
 
-  return fastifyApolloHandler(apollo, {
-    async context(request, reply) {
+  const contexts = new WeakMap<object, { ctx: RequestContext; at: number }>();
+  const now = () => services.clock.now().getTime();
+  return {
+    // Before the body is read, so that a flood is not parsed.
+    async onRequest(this: void, request: FastifyRequest, reply: FastifyReply) {
+      // Each operation on a socket is admitted by itself.
+      if (request.ws) return void (await gate.admit(request));
       const controller = new AbortController();
       inFlight.set(controller, reply.raw);
       reply.raw.once('close', () => {
@@ -65,7 +84,14 @@ export async function createHttpHandler(
         controller.abort();
       });
       void reply.header('cache-control', 'no-store');
-      return createContext(services, await authenticate(services, request.headers.authorization), controller.signal);
+      contexts.set(request, { ctx: await gate.admit(request, controller.signal), at: now() });
     },
-  });
+    handler: fastifyApolloHandler(apollo, {
+      async context(request) {
+        const { ctx, at } = required(contexts.get(request));
+        // Or a request whose body is held back would outlive the revocation of its credential.
+        return now() - at < PROMPT_BODY_MS ? ctx : gate.admit(request, ctx.signal);
+      },
+    }),
+  };
 }

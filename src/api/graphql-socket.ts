@@ -1,29 +1,27 @@
 import { setMaxListeners } from 'node:events';
-import type { WebsocketHandler } from '@fastify/websocket';
-import {
-  type GraphQLError,
-  type GraphQLSchema,
-  OperationTypeNode,
-  getOperationAST,
-  locatedError,
-  parse,
-  validate,
-} from 'graphql';
+import type { WebSocket, WebsocketHandler } from '@fastify/websocket';
+import { type GraphQLError, OperationTypeNode, getOperationAST, locatedError } from 'graphql';
 import { makeHandler } from 'graphql-ws/use/@fastify/websocket';
-import { authenticate } from '../access/credentials.js';
+import { newId } from '../base/ids.js';
 import type { Logger } from '../base/log.js';
-import { type Services, createContext } from '../features/context.js';
+import type { Services } from '../features/context.js';
 import { withPatience } from '../features/patience.js';
 import { formatError } from './format-error.js';
+import type { GraphqlParts } from './graphql-http.js';
+import { countedSubscribe } from './limits/counted-subscribe.js';
 
-export function createSocketHandler(services: Services, schema: GraphQLSchema): WebsocketHandler {
-  const format = (errors: readonly GraphQLError[], log = services.log) =>
-    errors.map((error) => formatError(log, error.toJSON(), error));
+const MESSAGE_TOO_BIG = 1009;
 
-  return makeHandler<Record<string, unknown>, { closed: AbortController; log: Logger }>({
+export function createSocketHandler({ services, schema, gate, readOperation }: GraphqlParts): WebsocketHandler {
+  const logs = new WeakMap<object, Logger>();
+  const format = (errors: readonly GraphQLError[], request: object) =>
+    errors.map((error) => formatError(logs.get(request) ?? services.log, error.toJSON(), error));
+
+  const handler = makeHandler<Record<string, unknown>, { closed: AbortController; address: string }>({
     // Keeps the text of internal errors out of a socket's close reason.
     isProd: true,
     onConnect({ extra }) {
+      extra.address = extra.request.ip;
       extra.closed = new AbortController();
       setMaxListeners(0, extra.closed.signal);
     },
@@ -31,14 +29,16 @@ export function createSocketHandler(services: Services, schema: GraphQLSchema): 
 
     // The credential is looked up for each operation, since a socket can outlive its key. An error that escaped from
     // here would close the socket under its other operations.
-    async onSubscribe({ connectionParams, extra }, _id, { query, variables, operationName }) {
+    async onSubscribe({ connectionParams, extra }, _id, request) {
+      const log = services.log.child({ requestId: newId('req') });
+      logs.set(request, log);
       try {
-        const document = parse(query);
-        const errors = validate(schema, document);
-        if (errors.length > 0) return errors;
-        const actor = await authenticate(services, connectionParams?.authorization);
-        const ctx = createContext(services, actor, extra.closed?.signal);
-        extra.log = ctx.log;
+        const call = { authorization: connectionParams?.authorization, address: extra.address, log };
+        const ctx = await gate.admitCall(call, extra.closed?.signal);
+        logs.set(request, ctx.log);
+        const { document, errors } = readOperation(request);
+        if (errors) return errors;
+        const { operationName, variables } = request;
         const isSubscription = getOperationAST(document, operationName)?.operation === OperationTypeNode.SUBSCRIPTION;
         const contextValue = isSubscription ? withPatience(ctx) : ctx;
         return { schema, document, operationName, variableValues: variables, contextValue };
@@ -46,10 +46,21 @@ export function createSocketHandler(services: Services, schema: GraphQLSchema): 
         return [locatedError(error, undefined)];
       }
     },
-    onNext: ({ extra }, _id, _request, _args, { data, errors }) => ({
-      data,
-      errors: errors && format(errors, extra.log),
-    }),
-    onError: ({ extra }, _id, _request, errors) => format(errors, extra.log),
+    subscribe: (args) => countedSubscribe(gate, args),
+    onNext: (_socket, _id, request, _args, { data, errors }) => ({ data, errors: errors && format(errors, request) }),
+    onError: (_socket, _id, request, errors) => format(errors, request),
   });
+
+  return function (socket, request) {
+    void handler.call(this, socket, request);
+    explainRefusals(socket, services);
+  };
+}
+
+/** ws closes a socket that breaks the protocol and gives no reason, and graphql-ws would print it as a fault of ours. */
+function explainRefusals(socket: WebSocket, { limits, log }: Services): void {
+  const tooLarge = `The message is larger than the limit of ${limits.requestBytes} bytes (WEFT_LIMIT_REQUEST_BYTES).`;
+  const close = socket.close.bind(socket);
+  socket.close = (code, reason) => close(code, code === MESSAGE_TOO_BIG ? tooLarge : reason);
+  socket.removeAllListeners('error').on('error', (error) => log.debug({ err: error }, 'A socket was closed'));
 }

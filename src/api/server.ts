@@ -1,34 +1,46 @@
 import websocket from '@fastify/websocket';
 import { type FastifyError, type FastifyInstance, fastify } from 'fastify';
 import { UserError } from '../base/errors.js';
+import { newId } from '../base/ids.js';
 import type { Services } from '../features/context.js';
 import { callbackRoute } from './callback-route.js';
 import { fileRoutes } from './file-routes.js';
 import { formatError } from './format-error.js';
-import { createHttpHandler } from './graphql-http.js';
+import { createHttpRoute } from './graphql-http.js';
 import { createSocketHandler } from './graphql-socket.js';
+import { createGate } from './limits/gate.js';
+import { createOperationReader } from './limits/read-operation.js';
 import { createSchema } from './schema.js';
 
-export async function createServer(services: Services): Promise<FastifyInstance> {
+export async function createServer(services: Services, trustedProxies: string[] = []): Promise<FastifyInstance> {
   const { limits, log } = services;
   // Users' data may hold these keys. Weft never copies keys by assignment, so they are as harmless as any other.
   const server = fastify({
     bodyLimit: limits.requestBytes,
+    genReqId: () => newId('req'),
+    trustProxy: trustedProxies.length > 0 && trustedProxies,
     onProtoPoisoning: 'ignore',
     onConstructorPoisoning: 'ignore',
   });
   await server.register(websocket, { options: { maxPayload: limits.requestBytes } });
 
   // A route that learns who is calling puts the log of their context in its place.
-  server.addHook('onRequest', async (request) => void (request.log = log));
+  server.addHook('onRequest', async (request, reply) => {
+    request.log = log.child({ requestId: request.id });
+    void reply.header('x-request-id', request.id);
+  });
   server.setErrorHandler((error: FastifyError, request, reply) => {
     const { statusCode = 500, message } = error;
     const cause =
       statusCode === 413
-        ? new UserError('LIMIT_EXCEEDED', `The request is larger than the limit of ${limits.requestBytes} bytes.`)
-        : statusCode < 500
+        ? new UserError(
+            'LIMIT_EXCEEDED',
+            `The request is larger than the limit of ${limits.requestBytes} bytes (WEFT_LIMIT_REQUEST_BYTES).`,
+          )
+        : statusCode < 500 && statusCode !== 429
           ? new UserError('BAD_REQUEST', message)
           : error;
+    if (statusCode === 429) void reply.header('retry-after', '1');
     return reply.code(statusCode).send({ errors: [formatError(request.log, { message }, cause)] });
   });
   // Fastify's own would log the URL, and a link's token with it.
@@ -38,10 +50,12 @@ export async function createServer(services: Services): Promise<FastifyInstance>
   });
 
   const schema = createSchema();
-  const handler = await createHttpHandler(server, services, schema);
-  server.post('/graphql', handler);
-  server.route({ method: 'GET', url: '/graphql', handler, wsHandler: createSocketHandler(services, schema) });
-  await server.register(fileRoutes, { services });
-  await server.register(callbackRoute, { services });
+  const gate = createGate(services);
+  const graphql = { services, schema, gate, readOperation: createOperationReader(schema, limits) };
+  const route = { url: '/graphql', ...(await createHttpRoute(server, graphql)) };
+  server.route({ ...route, method: 'POST' });
+  server.route({ ...route, method: 'GET', wsHandler: createSocketHandler(graphql) });
+  await server.register(fileRoutes, { services, gate });
+  await server.register(callbackRoute, { services, gate });
   return server;
 }

@@ -1,8 +1,19 @@
 const MEGABYTE = 1024 * 1024;
+const HOUR = 3_600_000;
 
 /** Every limit is also a setting: `valueBytes` is `WEFT_LIMIT_VALUE_BYTES`. */
 export const defaultLimits = {
   requestBytes: 16 * MEGABYTE,
+  /** Of one credential, or of one address without any, in one process. */
+  requestsPerSecond: 500,
+  /** Open at once for one credential, in one process. A stream of events counts as one. */
+  subscriptions: 200,
+  /** The text of a GraphQL request, without its variables. */
+  operationLength: 100_000,
+  operationTokens: 10_000,
+  operationDepth: 20,
+  operationAliases: 100,
+  operationCost: 200_000,
   /** A run's input, and any one value that a step reads, gives or writes. */
   valueBytes: 16 * MEGABYTE,
   responseBytes: 16 * MEGABYTE,
@@ -37,12 +48,29 @@ export const defaultLimits = {
   loopItems: 25_000,
   /** Of one tenant. */
   queuedRuns: 100_000,
+  schedules: 1000,
+  /** The longest silence in a stream of events. */
+  heartbeatMs: 15_000,
+  /** Of one conversation. */
+  unfinishedTurns: 20,
+  /** What a user sends in one turn of a chat. */
+  messageLength: 100_000,
+  messageFiles: 20,
   /** From one OpenAPI document, or one MCP server. */
   importedTools: 500,
   pageSize: 500,
   documentsAtOnce: 10_000,
   queryLength: 10_000,
   indexAttempts: 10,
+  /** From sign-in, however much the session is used. */
+  sessionMs: 24 * HOUR,
+  invitationMs: 7 * 24 * HOUR,
+  passwordResetMs: 24 * HOUR,
+  /** Wrong passwords for one email of one tenant, within `passwordWindowMs` of the first. */
+  passwordAttempts: 10,
+  passwordWindowMs: HOUR / 4,
+  /** Of one tenant. */
+  customRoles: 200,
 };
 
 export type Limits = typeof defaultLimits;

@@ -7,12 +7,13 @@ import type { Settings } from './settings.js';
 import { print } from './terminal.js';
 
 export function openWeft(settings: Settings, extension: Extension): Promise<Weft> {
-  const { database, egressAllow, publicUrl, spansUrl, limits, logLevel } = settings;
+  const { database, egressAllow, trustedProxies, publicUrl, spansUrl, limits, logLevel } = settings;
   const log = createLogger(logLevel);
   return createWeft({
     ...extension,
     database,
     egressAllow,
+    trustedProxies,
     publicUrl,
     spansUrl,
     limits,

@@ -11,6 +11,9 @@ const wholeNumber = (min: number, max: number, error: string) =>
   z.string().regex(/^\d+$/, error).transform(Number).pipe(z.number().min(min, error).max(max, error));
 const port = wholeNumber(0, 65_535, 'must be a port number from 0 to 65535');
 const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an http or https URL' });
+const list = z.string().transform((text) => text.split(',').flatMap((entry) => entry.trim() || []));
+const isRange = (text: string) =>
+  !text.endsWith('/0') && z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]).safeParse(text).success;
 
 // No message repeats a whole value, which may be a secret.
 const settingsSchema = z.object({
@@ -32,10 +35,10 @@ const settingsSchema = z.object({
     .regex(/^[!-~]+$/, 'must be ASCII with no spaces, as it is sent in a header')
     .optional(),
   WEFT_SECRET_KEY: z.string().min(32, 'must have 32 characters or more').optional(),
-  WEFT_EGRESS_ALLOW: z
-    .string()
-    .transform((list) => list.split(',').flatMap((entry) => entry.trim() || []))
-    .default([]),
+  WEFT_EGRESS_ALLOW: list.default([]),
+  WEFT_TRUSTED_PROXIES: list
+    .refine((entries) => entries.every(isRange), 'must be IP addresses or CIDR ranges')
+    .optional(),
   WEFT_LOG_LEVEL: z
     .enum(['debug', 'info', 'warn', 'error', 'silent'], 'must be debug, info, warn, error or silent')
     .default('info'),
@@ -60,6 +63,7 @@ export interface Settings {
   operatorKey?: string;
   secretKey?: string;
   egressAllow: string[];
+  trustedProxies?: string[];
   logLevel: string;
   limits: Limits;
 }
@@ -81,6 +85,7 @@ export function readSettings(environment: Environment): Settings {
     operatorKey: values.WEFT_OPERATOR_KEY,
     secretKey: values.WEFT_SECRET_KEY,
     egressAllow: values.WEFT_EGRESS_ALLOW,
+    trustedProxies: values.WEFT_TRUSTED_PROXIES,
     logLevel: values.WEFT_LOG_LEVEL,
     limits: readLimits(environment),
   };

@@ -1,4 +1,5 @@
 import { UserError } from '../base/errors.js';
+import type { Limits } from '../base/limits.js';
 import type { Transaction } from '../db/database.js';
 import { isName } from './arguments.js';
 import type { RequestContext } from './context.js';
@@ -15,8 +16,12 @@ export interface Page<T> {
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
 }
 
+export function defaultPageSize({ pageSize }: Limits): number {
+  return Math.min(DEFAULT_PAGE_SIZE, pageSize);
+}
+
 export function pageSizeOf({ limits }: RequestContext, { first }: PageRequest): number {
-  const size = first ?? Math.min(DEFAULT_PAGE_SIZE, limits.pageSize);
+  const size = first ?? defaultPageSize(limits);
   if (size < 0) throw new UserError('INPUT_INVALID', '`first` cannot be negative.', 'first');
   if (size > limits.pageSize) {
     throw new UserError('LIMIT_EXCEEDED', `\`first\` is past the page size limit of ${limits.pageSize}.`, 'first');

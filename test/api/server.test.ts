@@ -24,7 +24,8 @@ test('without its database a server is alive but not ready, and its errors are l
   const { server, weft } = await launch({ worker: false });
   const statuses = () =>
     Promise.all(['healthz', 'readyz'].map(async (path) => (await fetch(`${server.url}/${path}`)).status));
-  const internal = { message: 'Internal server error', extensions: { code: 'INTERNAL_SERVER_ERROR' } };
+  const extensions = { code: 'INTERNAL_SERVER_ERROR', requestId: expect.stringMatching(/^req_/) };
+  const internal = { message: 'Internal server error', extensions };
   expect(await statuses()).toEqual([200, 200]);
 
   await server.services.db.close();

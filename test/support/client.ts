@@ -66,6 +66,8 @@ export function createClient(target: { url: string }, key?: string) {
         });
         return { done, value: done ? undefined : Object.values(dataOf(value))[0] };
       },
+      /** Whole results, `{ data, errors }`. */
+      results,
       return: () => results.return(),
       [Symbol.asyncIterator]: () => subscription,
       /** The next `count` values, or all that are left. */
