@@ -8,6 +8,7 @@ import { createCapabilities } from './capabilities/capabilities.js';
 import { createIndexer } from './capabilities/knowledge/indexer.js';
 import { provideTools } from './capabilities/tools/code-tools.js';
 import { openDatabase } from './db/open.js';
+import { deletionChore } from './engine/deletion/deletion.js';
 import { createEngine } from './engine/engine.js';
 import { retentionChore } from './engine/retention/retention.js';
 import type { Services } from './features/context.js';
@@ -19,6 +20,7 @@ import { createProbes } from './monitoring/probes.js';
 import { createLanguage } from './nodes/language.js';
 import type { Extension } from './nodes/plugins/kit.js';
 import { openQueue } from './queue/queue.js';
+import { expiryChore } from './features/sessions/sweep.js';
 import { openQuotas } from './quotas/quotas.js';
 import { type Chore, startUpkeep } from './queue/upkeep.js';
 
@@ -105,7 +107,13 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
   });
   const indexer = createIndexer({ db, queue, limits, log, portsFor: (id) => capabilities.portsFor(id) });
   const services = { db, engine, capabilities, indexer, quotas, language, limits, clock, log, operatorKey };
-  const chores: Chore[] = [engine.sweep, scheduleChore(services), retentionChore({ db, clock, log })];
+  const chores: Chore[] = [
+    engine.sweep,
+    scheduleChore(services),
+    retentionChore({ db, clock, log }),
+    expiryChore(services),
+    deletionChore({ db, clock, log }),
+  ];
 
   let server: FastifyInstance | undefined;
   let workers: { stop(): Promise<void> }[] | undefined;

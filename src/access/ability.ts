@@ -2,7 +2,7 @@ import { AbilityBuilder, subject } from '@casl/ability';
 import { type WhereInputOf, accessibleBy, createPrismaAbility } from '@casl/prisma/runtime';
 import type { Prisma } from '../db/database.js';
 import { AccessError, type Actor, requireCredential } from './actor.js';
-import { type Action, type Row, type SubjectType, type WeftAbility, permissionRules } from './permissions.js';
+import { type Action, type Row, type SubjectType, type WeftAbility, permissionDefinitions } from './permissions.js';
 
 const abilities = new WeakMap<Actor, WeftAbility>();
 
@@ -20,7 +20,7 @@ function buildAbility(actor: Actor): WeftAbility {
   for (const { permissions, workspaceId } of actor.grants) {
     if (tenantId) can('see', 'Workspace', workspaceId === null ? { tenantId } : { tenantId, id: workspaceId });
     const scope = workspaceId === null ? { tenantId } : { tenantId, workspaceId };
-    for (const permission of permissions) permissionRules[permission]({ can, scope, actorId: actor.id });
+    for (const permission of permissions) permissionDefinitions[permission].allow({ can, scope, actorId: actor.id });
   }
   return build();
 }

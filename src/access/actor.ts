@@ -2,14 +2,21 @@ import type { Permission } from './permissions.js';
 
 /** Whoever makes a request. It may do what any of its grants allows, and nothing else. */
 export interface Actor {
-  /** What runs, decisions and the audit log know it by. */
+  /** What runs, decisions and the audit log know it by: the id of a key or of a member. */
   id: string;
+  /** The id of the key or of the session. */
+  credentialId: string;
+  /** A member's. */
+  email?: string;
+  /** When the credential stops working. */
+  expiresAt?: Date;
   /** Null for the operator, who stands outside every tenant. */
   tenantId: string | null;
   grants: readonly Grant[];
 }
 
 export interface Grant {
+  role: string;
   permissions: readonly Permission[];
   /** Null where the grant holds in the whole tenant. */
   workspaceId: string | null;
@@ -17,12 +24,19 @@ export interface Grant {
 
 export const operator: Actor = {
   id: 'operator',
+  credentialId: 'operator',
   tenantId: null,
-  grants: [{ permissions: ['tenants.manage', 'capabilities.read', 'capabilities.register'], workspaceId: null }],
+  grants: [
+    {
+      role: 'operator',
+      permissions: ['tenants.manage', 'capabilities.read', 'capabilities.register'],
+      workspaceId: null,
+    },
+  ],
 };
 
-/** A caller without a valid credential. It can read the schema, and every operation refuses it. */
-export const anonymous: Actor = { id: 'anonymous', tenantId: null, grants: [] };
+/** A caller without a valid credential. It can read the schema and sign in, and every other operation refuses it. */
+export const anonymous: Actor = { id: 'anonymous', credentialId: 'anonymous', tenantId: null, grants: [] };
 
 /** A missing credential or permission. Unlike a `UserError`, no change to the request's input mends it. */
 export class AccessError extends Error {
@@ -36,7 +50,10 @@ export class AccessError extends Error {
 
 export function requireCredential(actor: Actor): void {
   if (actor === anonymous) {
-    throw new AccessError('UNAUTHENTICATED', 'This needs a valid key, sent as "Authorization: Bearer KEY".');
+    throw new AccessError(
+      'UNAUTHENTICATED',
+      'This needs a valid key or session token, sent as "Authorization: Bearer KEY".',
+    );
   }
 }
 
@@ -46,18 +63,26 @@ export function tenantIdOf(actor: Actor): string {
   return actor.tenantId;
 }
 
-export function permissionsOf(actor: Actor): Permission[] {
-  return [...new Set(actor.grants.flatMap((grant) => grant.permissions))].toSorted();
+export function permissionsOf(grants: readonly Grant[]): Permission[] {
+  return [...new Set(grants.flatMap((grant) => grant.permissions))].toSorted();
 }
 
-/** Nobody grants what they do not hold, or more widely than they hold it. */
-export function requireHolding(actor: Actor, { permissions, workspaceId }: Grant): void {
-  const held = actor.grants
-    .filter((grant) => grant.workspaceId === null || grant.workspaceId === workspaceId)
-    .flatMap((grant) => grant.permissions);
-  const missing = permissions.filter((permission) => !held.includes(permission));
+/** The grants that hold in a workspace or, for null, in the whole tenant. */
+export function grantsIn({ grants }: Pick<Actor, 'grants'>, workspaceId: string | null): Grant[] {
+  return grants.filter((grant) => grant.workspaceId === null || grant.workspaceId === workspaceId);
+}
+
+/** What a grant gives that the actor does not hold as widely. */
+export function lacking(actor: Pick<Actor, 'grants'>, { permissions, workspaceId }: Grant): Permission[] {
+  const held = permissionsOf(grantsIn(actor, workspaceId));
+  return permissions.filter((permission) => !held.includes(permission));
+}
+
+/** Nobody grants what they do not hold, or more widely than they hold it. Nor do they take it from another. */
+export function requireHolding(actor: Actor, grant: Grant, deed = 'grant'): void {
+  const missing = lacking(actor, grant);
   if (missing.length > 0) {
-    const scope = workspaceId === null ? 'the whole tenant' : 'that workspace';
-    throw new AccessError('FORBIDDEN', `You cannot grant what you do not hold in ${scope}: ${missing.join(', ')}.`);
+    const scope = grant.workspaceId === null ? 'the whole tenant' : 'that workspace';
+    throw new AccessError('FORBIDDEN', `You cannot ${deed} what you do not hold in ${scope}: ${missing.join(', ')}.`);
   }
 }

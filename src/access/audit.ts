@@ -4,18 +4,28 @@ import { type JsonObject, encodeJson } from '../base/json.js';
 import type { Transaction } from '../db/database.js';
 import type { Actor } from './actor.js';
 
+/** A row, as a rule. Unless it is a workspace, it belongs to that of the first of the last three that it has. */
+interface Target {
+  id: string;
+  tenantId: string | null;
+  workspaceId?: string | null;
+  workflowId?: string | null;
+  runId?: string | null;
+}
+
 /** Commits with the change that it records, in the log of the target's tenant. Details hold no secret or run data. */
 export async function recordAudit(
-  { actor, clock }: { actor: Actor; clock: Clock },
+  { actor, clock }: { actor: Pick<Actor, 'id'>; clock: Clock },
   tx: Transaction,
   action: string,
-  target: { id: string; tenantId: string | null },
+  target: Target,
   details: JsonObject = {},
 ): Promise<void> {
   await tx.auditEntry.createMany({
     data: {
       id: newId('aud'),
       tenantId: target.tenantId,
+      workspaceId: await selectWorkspaceId(tx, target),
       actorId: actor.id,
       action,
       targetId: target.id,
@@ -23,4 +33,12 @@ export async function recordAudit(
       at: clock.now(),
     },
   });
+}
+
+async function selectWorkspaceId(tx: Transaction, { id, workspaceId, workflowId, runId }: Target) {
+  const select = { workspaceId: true };
+  if (id.startsWith('wsp_')) return id;
+  if (workspaceId) return workspaceId;
+  if (workflowId) return (await tx.workflow.findUnique({ where: { id: workflowId }, select }))?.workspaceId;
+  return runId ? (await tx.run.findUnique({ where: { id: runId }, select }))?.workspaceId : null;
 }

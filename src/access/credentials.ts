@@ -1,33 +1,33 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import type { Clock } from '../base/clock.js';
 import type { Database } from '../db/database.js';
 import { withSystem } from '../db/system.js';
 import { type Actor, anonymous, operator } from './actor.js';
-import { grantOf } from './roles.js';
+import { useCredential } from './holders.js';
+
+const prefixes = { key: 'weft_', session: 'wefts_', invitation: 'wefti_', passwordReset: 'weftr_' };
 
 /** A secret is 256 random bits, so a fast hash is enough: there is nothing to guess. */
-function hash(secret: string): Buffer {
-  return createHash('sha256').update(secret).digest();
+export function hashSecret(secret: string): string {
+  return createHash('sha256').update(secret).digest('hex');
 }
 
-export function newSecret(): { secret: string; secretHash: string } {
-  const secret = `weft_${randomBytes(32).toString('base64url')}`;
-  return { secret, secretHash: hash(secret).toString('hex') };
+export function newSecret(kind: keyof typeof prefixes = 'key'): { secret: string; secretHash: string } {
+  const secret = `${prefixes[kind]}${randomBytes(32).toString('base64url')}`;
+  return { secret, secretHash: hashSecret(secret) };
 }
 
 /** Finds who an `Authorization` value stands for. Nothing is cached, so a revoked key stops at once in every process. */
 export async function authenticate(
-  { db, operatorKey }: { db: Database; operatorKey?: string },
+  { db, clock, operatorKey }: { db: Database; clock: Clock; operatorKey?: string },
   authorization: unknown,
 ): Promise<Actor> {
   const secret = typeof authorization === 'string' && /^Bearer +(\S.*)$/is.exec(authorization)?.[1];
   if (!secret) return anonymous;
 
-  const secretHash = hash(secret);
-  if (operatorKey && timingSafeEqual(secretHash, hash(operatorKey))) return operator;
+  const secretHash = hashSecret(secret);
+  if (operatorKey && timingSafeEqual(Buffer.from(secretHash), Buffer.from(hashSecret(operatorKey)))) return operator;
 
-  const key = await withSystem(db, (tx) =>
-    tx.apiKey.findUnique({ where: { secretHash: secretHash.toString('hex'), revokedAt: null } }),
-  );
-  const grant = key && grantOf(key.role, key.workspaceId);
-  return grant ? { id: key.id, tenantId: key.tenantId, grants: [grant] } : anonymous;
+  const kind = secret.startsWith(prefixes.session) ? 'session' : 'key';
+  return (await withSystem(db, (tx) => useCredential(tx, kind, secretHash, clock.now()))) ?? anonymous;
 }

@@ -9,7 +9,11 @@ export type SubjectType =
   | 'Capability'
   | 'DailyUsage'
   | 'File'
+  | 'Member'
+  | 'MemberGrant'
+  | 'Role'
   | 'Run'
+  | 'Schedule'
   | 'Tenant'
   | 'Wait'
   | 'Workflow'
@@ -24,6 +28,7 @@ export type Action =
   | 'edit'
   | 'publish'
   | 'start'
+  | 'schedule'
   | 'cancel'
   | 'decide'
   | 'revoke'
@@ -43,48 +48,134 @@ interface Granted {
   actorId: string;
 }
 
-/** What each permission allows, as CASL rules. Roles are lists of these names. */
-export const permissionRules = {
-  'tenants.manage': ({ can }) => {
-    can(['read', 'create', 'limit'], 'Tenant');
-    can('see', 'DailyUsage');
-  },
-  'usage.read': ({ can, scope }) => can(['see', 'read'], 'DailyUsage', scope),
-  'settings.manage': ({ can, scope }) => can('edit', 'Tenant', { id: scope.tenantId }),
-  'workspaces.create': ({ can }) => can('create', 'Workspace'),
-  'keys.manage': ({ can, scope }) => can(['create', 'revoke'], 'ApiKey', scope),
-  'capabilities.read': ({ can, scope }) =>
-    can('see', 'Capability', { OR: [{ tenantId: scope.tenantId }, { tenantId: null }] }),
-  'capabilities.register': ({ can, scope }) => {
-    can(['create', 'try'], 'Capability');
-    can('create', 'File');
-    // The operator's own are the global ones.
-    can(['edit', 'delete'], 'Capability', { tenantId: scope.tenantId || null });
-  },
-  'workflows.read': ({ can, scope }) => can(['see', 'read'], 'Workflow', scope),
-  'workflows.edit': ({ can, scope }) => can(['see', 'create', 'edit'], 'Workflow', scope),
-  'workflows.publish': ({ can, scope }) => can(['see', 'publish'], 'Workflow', scope),
-  'runs.start': ({ can, scope, actorId }) => {
-    can(['see', 'start'], 'Workflow', scope);
-    can('create', 'File');
-    can(['read', 'cancel'], 'Run', { ...scope, startedBy: actorId });
-  },
-  'runs.read': ({ can, scope }) => {
-    can('see', 'Workflow', scope);
-    can('read', 'Run', scope);
-  },
-  'runs.cancel': ({ can, scope }) => can('cancel', 'Run', scope),
-  'approvals.decide': ({ can, scope }) => {
-    can('decide', 'Wait', { kind: 'approval', run: { is: scope } });
-    can('create', 'File');
-  },
-} satisfies Record<string, (granted: Granted) => unknown>;
+interface Definition {
+  /** One line, for the `permissions` query and the table in docs/administration.md. */
+  description: string;
+  /** It reaches every workspace, so a grant for one workspace leaves it out. */
+  tenantWide?: true;
+  /** What it allows, as CASL rules. */
+  allow(granted: Granted): unknown;
+}
 
-export type Permission = keyof typeof permissionRules;
+const definitions = {
+  'tenants.manage': {
+    description: 'Create, list and manage tenants, and set their quotas.',
+    allow: ({ can }) => {
+      can(['read', 'create', 'limit'], 'Tenant');
+      can('see', 'DailyUsage');
+    },
+  },
+  'usage.read': {
+    description: 'Read the usage of models.',
+    allow: ({ can, scope }) => can(['see', 'read'], 'DailyUsage', scope),
+  },
+  'settings.manage': {
+    description: "Change the tenant's settings.",
+    tenantWide: true,
+    allow: ({ can, scope }) => can('edit', 'Tenant', { id: scope.tenantId }),
+  },
+  'workspaces.create': {
+    description: 'Create workspaces.',
+    tenantWide: true,
+    allow: ({ can }) => can('create', 'Workspace'),
+  },
+  'keys.manage': {
+    description: 'List, create and revoke keys.',
+    allow: ({ can, scope }) => {
+      can(['read', 'create', 'revoke'], 'ApiKey', scope);
+      can('read', 'Role');
+    },
+  },
+  'members.read': {
+    description: "List the tenant's members and roles.",
+    allow: ({ can }) => can('read', ['Member', 'Role']),
+  },
+  'members.manage': {
+    description: 'Invite and remove members, reset their passwords and end their sessions.',
+    tenantWide: true,
+    allow: ({ can }) => {
+      can(['read', 'create', 'edit', 'delete'], 'Member');
+      can('read', 'Role');
+    },
+  },
+  'roles.grant': {
+    description: 'Give roles to members, and take them away.',
+    allow: ({ can, scope }) => {
+      can(['create', 'revoke'], 'MemberGrant', scope);
+      can('read', ['Member', 'Role']);
+    },
+  },
+  'roles.manage': {
+    description: 'Create, change and delete custom roles.',
+    tenantWide: true,
+    allow: ({ can }) => can(['read', 'create', 'edit', 'delete'], 'Role'),
+  },
+  'capabilities.read': {
+    description: 'List models, tools and other capabilities, without their secrets.',
+    allow: ({ can, scope }) => can('see', 'Capability', { OR: [{ tenantId: scope.tenantId }, { tenantId: null }] }),
+  },
+  'capabilities.register': {
+    description: 'Register, change, try and delete capabilities.',
+    tenantWide: true,
+    allow: ({ can, scope }) => {
+      can(['create', 'try'], 'Capability');
+      can('create', 'File');
+      // The operator's own are the global ones.
+      can(['edit', 'delete'], 'Capability', { tenantId: scope.tenantId || null });
+    },
+  },
+  'workflows.read': {
+    description: 'Read drafts, versions and schedules, and check an IR.',
+    allow: ({ can, scope }) => {
+      can(['see', 'read'], 'Workflow', scope);
+      can('read', 'Schedule', scope);
+    },
+  },
+  'workflows.edit': {
+    description: 'Create and save drafts. Run drafts, mocks and older versions.',
+    allow: ({ can, scope }) => can(['see', 'create', 'edit'], 'Workflow', scope),
+  },
+  'workflows.publish': {
+    description: 'Publish drafts.',
+    allow: ({ can, scope }) => can(['see', 'publish'], 'Workflow', scope),
+  },
+  'schedules.manage': {
+    description: 'Create, change, pause and delete schedules.',
+    allow: ({ can, scope }) => {
+      can(['see', 'schedule'], 'Workflow', scope);
+      can(['read', 'edit'], 'Schedule', scope);
+      can('create', 'File');
+    },
+  },
+  'runs.start': {
+    description: "Start live versions. Read and cancel one's own runs.",
+    allow: ({ can, scope, actorId }) => {
+      can(['see', 'start'], 'Workflow', scope);
+      can('create', 'File');
+      can(['read', 'cancel'], 'Run', { ...scope, startedBy: actorId });
+    },
+  },
+  'runs.read': {
+    description: 'Read every run and its trace.',
+    allow: ({ can, scope }) => {
+      can('see', 'Workflow', scope);
+      can('read', 'Run', scope);
+    },
+  },
+  'runs.cancel': {
+    description: 'Cancel any run.',
+    allow: ({ can, scope }) => can('cancel', 'Run', scope),
+  },
+  'approvals.decide': {
+    description: 'List and decide approvals.',
+    allow: ({ can, scope }) => {
+      can('decide', 'Wait', { kind: 'approval', run: { is: scope } });
+      can('create', 'File');
+    },
+  },
+} satisfies Record<string, Definition>;
 
-/** These reach every workspace, so a grant for one workspace leaves them out. */
-export const tenantWidePermissions: readonly Permission[] = [
-  'settings.manage',
-  'workspaces.create',
-  'capabilities.register',
-];
+/** Roles are lists of these names. */
+export type Permission = keyof typeof definitions;
+
+export const permissionDefinitions: Record<Permission, Definition> = definitions;

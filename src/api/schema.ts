@@ -7,8 +7,10 @@ import { connections } from './resolvers/connections.js';
 import { knowledge } from './resolvers/knowledge.js';
 import { mcpServers } from './resolvers/mcp-servers.js';
 import { models } from './resolvers/models.js';
+import { people } from './resolvers/people.js';
 import { quotas } from './resolvers/quotas.js';
 import { runs } from './resolvers/runs.js';
+import { schedules } from './resolvers/schedules.js';
 import { steps } from './resolvers/steps.js';
 import { tenancy } from './resolvers/tenancy.js';
 import { tools } from './resolvers/tools.js';
@@ -22,6 +24,7 @@ export function createSchema(): GraphQLSchema {
       scalars,
       agents,
       tenancy,
+      people,
       quotas,
       models,
       knowledge,
@@ -30,6 +33,7 @@ export function createSchema(): GraphQLSchema {
       connections,
       workflows,
       runs,
+      schedules,
       steps,
       approvals,
     ],

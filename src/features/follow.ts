@@ -1,4 +1,4 @@
-import { requireUnrevoked, revocationTopic } from '../access/revocation.js';
+import { requireUndiminished, watchAccess } from '../access/revocation.js';
 import type { RequestContext } from './context.js';
 
 /** The payloads that came since the last batch. Undefined among them means that some may have been lost. */
@@ -32,13 +32,16 @@ export async function follow<T>(
     wake?.();
   }
 
+  async function settleDoubt() {
+    if (!credentialInDoubt) return;
+    credentialInDoubt = false;
+    await ctx.transaction((tx) => requireUndiminished(tx, ctx));
+  }
+
   async function* notices() {
     for (;;) {
       if (stopped) return;
-      if (credentialInDoubt) {
-        credentialInDoubt = false;
-        await ctx.transaction((tx) => requireUnrevoked(tx, ctx.actor));
-      }
+      await settleDoubt();
       yield payloads.splice(0);
       if (!stopped && !credentialInDoubt && payloads.length === 0)
         await new Promise<void>((resolve) => (wake = resolve));
@@ -47,7 +50,11 @@ export async function follow<T>(
 
   async function* values() {
     try {
-      yield* produce(notices());
+      // A slow reader of a long backlog may not come back for notices for a long time.
+      for await (const value of produce(notices())) {
+        await settleDoubt();
+        yield value;
+      }
     } finally {
       stop();
     }
@@ -61,7 +68,7 @@ export async function follow<T>(
       }),
     );
     releases.push(
-      await ctx.db.listen(revocationTopic(ctx.actor.id), () => {
+      await watchAccess(ctx, () => {
         credentialInDoubt = true;
         wake?.();
       }),

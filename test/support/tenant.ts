@@ -50,6 +50,7 @@ export async function createTenant(target: { url: string; operatorKey: string })
   return {
     ...withKey(adminKey),
     tenantId: tenant.id,
+    slug: input.slug,
     workspaceId,
     createWorkspace,
     withKey,
@@ -58,6 +59,14 @@ export async function createTenant(target: { url: string; operatorKey: string })
     async as(role: string, scope = {}) {
       const created = await admin.mutate('apiKeyCreate', { name: role, role, ...scope }, 'apiKey { id } secret');
       return { ...withKey(created.secret), keyId: created.apiKey.id };
+    },
+    /** Acts with the session of a new member of this role, who joins by invitation. */
+    async member(role: string, { email = `${randomUUID()}@example.com`, name = role, ...scope } = {}) {
+      const { token } = await admin.mutate('invitationCreate', { email, role, ...scope }, 'token');
+      const password = randomUUID();
+      const client = withKey((await withKey().mutate('invitationAccept', { token, name, password }, 'token')).token);
+      const { viewer } = await client.query('{ viewer { member { id } } }');
+      return { ...client, memberId: viewer.member.id, email, password };
     },
     /** Closes the sockets of every key. */
     close: () => Promise.all(clients.map((client) => client.close())),

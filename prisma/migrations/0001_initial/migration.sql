@@ -19,6 +19,9 @@ CREATE TYPE "event_type" AS ENUM ('RUN_STARTED', 'RUN_WAITING', 'RUN_RESUMED', '
 -- CreateEnum
 CREATE TYPE "wait_status" AS ENUM ('OPEN', 'ANSWERED', 'OVERDUE', 'CLOSED');
 
+-- CreateEnum
+CREATE TYPE "approval_status" AS ENUM ('OPEN', 'APPROVED', 'REJECTED', 'OVERDUE', 'CANCELLED');
+
 -- CreateTable
 CREATE TABLE "tenants" (
     "id" TEXT NOT NULL,
@@ -353,6 +356,9 @@ CREATE TABLE "runs" (
     "parent_wait_id" TEXT,
     "root_id" TEXT,
     "started_by" TEXT NOT NULL,
+    "conversation_id" TEXT,
+    "turn" INTEGER,
+    "chat" BYTEA,
     "idempotency_key" TEXT,
     "request_hash" TEXT,
     "input" BYTEA,
@@ -451,6 +457,8 @@ CREATE TABLE "events" (
     "node_id" TEXT,
     "attempt" INTEGER,
     "text" BYTEA,
+    "reply_id" TEXT,
+    "replaces" BOOLEAN,
 
     CONSTRAINT "events_pkey" PRIMARY KEY ("run_id","sequence")
 );
@@ -469,6 +477,71 @@ CREATE TABLE "waits" (
     "created_at" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "waits_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "approvals" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "workspace_id" TEXT NOT NULL,
+    "run_id" TEXT NOT NULL,
+    "status" "approval_status" NOT NULL,
+    "quorum" INTEGER NOT NULL,
+    "exclude_starter" BOOLEAN NOT NULL,
+    "assignees" TEXT[],
+    "former_assignees" TEXT[],
+    "handed_over_by" TEXT[],
+    "closed_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "approvals_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "decisions" (
+    "tenant_id" TEXT NOT NULL,
+    "run_id" TEXT NOT NULL,
+    "approval_id" TEXT NOT NULL,
+    "decided_by" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "approved" BOOLEAN NOT NULL,
+    "content" BYTEA,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "decisions_pkey" PRIMARY KEY ("approval_id","decided_by")
+);
+
+-- CreateTable
+CREATE TABLE "conversations" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "workspace_id" TEXT NOT NULL,
+    "workflow_id" TEXT NOT NULL,
+    "owner_id" TEXT NOT NULL,
+    "end_user_id" TEXT,
+    "title" TEXT,
+    "turn_count" INTEGER NOT NULL DEFAULT 0,
+    "fields" BYTEA NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "conversations_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "turns" (
+    "tenant_id" TEXT NOT NULL,
+    "conversation_id" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "run_id" TEXT NOT NULL,
+    "message" BYTEA NOT NULL,
+    "files" BYTEA NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "finished_at" TIMESTAMPTZ(3),
+    "status" "run_status",
+    "reply" BYTEA,
+    "masked" BYTEA,
+
+    CONSTRAINT "turns_pkey" PRIMARY KEY ("conversation_id","number")
 );
 
 -- CreateTable
@@ -691,6 +764,30 @@ CREATE INDEX "schedules_workspace_id_id_idx" ON "schedules"("workspace_id", "id"
 CREATE INDEX "waits_run_id_status_idx" ON "waits"("run_id", "status");
 
 -- CreateIndex
+CREATE INDEX "approvals_tenant_id_status_id_idx" ON "approvals"("tenant_id", "status", "id");
+
+-- CreateIndex
+CREATE INDEX "approvals_tenant_id_id_idx" ON "approvals"("tenant_id", "id");
+
+-- CreateIndex
+CREATE INDEX "approvals_run_id_idx" ON "approvals"("run_id");
+
+-- CreateIndex
+CREATE INDEX "decisions_run_id_idx" ON "decisions"("run_id");
+
+-- CreateIndex
+CREATE INDEX "conversations_workflow_id_id_idx" ON "conversations"("workflow_id", "id");
+
+-- CreateIndex
+CREATE INDEX "conversations_owner_id_end_user_id_id_idx" ON "conversations"("owner_id", "end_user_id", "id");
+
+-- CreateIndex
+CREATE INDEX "conversations_tenant_id_updated_at_idx" ON "conversations"("tenant_id", "updated_at");
+
+-- CreateIndex
+CREATE INDEX "turns_conversation_id_finished_at_number_idx" ON "turns"("conversation_id", "finished_at", "number");
+
+-- CreateIndex
 CREATE INDEX "blob_uses_tenant_id_hash_idx" ON "blob_uses"("tenant_id", "hash");
 
 -- CreateIndex
@@ -784,6 +881,21 @@ ALTER TABLE "events" ADD CONSTRAINT "events_run_id_fkey" FOREIGN KEY ("run_id") 
 ALTER TABLE "waits" ADD CONSTRAINT "waits_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "runs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "approvals" ADD CONSTRAINT "approvals_id_fkey" FOREIGN KEY ("id") REFERENCES "waits"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "approvals" ADD CONSTRAINT "approvals_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "runs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "decisions" ADD CONSTRAINT "decisions_approval_id_fkey" FOREIGN KEY ("approval_id") REFERENCES "approvals"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "conversations" ADD CONSTRAINT "conversations_workflow_id_fkey" FOREIGN KEY ("workflow_id") REFERENCES "workflows"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "turns" ADD CONSTRAINT "turns_conversation_id_fkey" FOREIGN KEY ("conversation_id") REFERENCES "conversations"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "blob_uses" ADD CONSTRAINT "blob_uses_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "runs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
@@ -852,6 +964,10 @@ CALL confine_to_tenant('steps');
 CALL confine_to_tenant('step_parts');
 CALL confine_to_tenant('events');
 CALL confine_to_tenant('waits');
+CALL confine_to_tenant('approvals');
+CALL confine_to_tenant('decisions');
+CALL confine_to_tenant('conversations');
+CALL confine_to_tenant('turns');
 CALL confine_to_tenant('blobs');
 CALL confine_to_tenant('blob_uses');
 CALL confine_to_tenant('files');

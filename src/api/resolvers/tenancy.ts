@@ -1,14 +1,11 @@
-import { createApiKey, revokeApiKey } from '../../features/keys/keys.js';
 import { updateTenantSettings } from '../../features/tenants/settings.js';
 import { createTenant, listTenants } from '../../features/tenants/tenants.js';
-import { readViewer } from '../../features/tenants/viewer.js';
 import { createWorkspace, findWorkspace, listWorkspaces } from '../../features/workspaces/workspaces.js';
 import type { Resolvers } from '../generated/resolvers.js';
 import { payload, payloadOf } from '../payload.js';
 
 export const tenancy: Resolvers = {
   Query: {
-    viewer: (_, __, ctx) => readViewer(ctx),
     tenants: (_, page, ctx) => listTenants(ctx, page),
     workspace: (_, { id }, ctx) => findWorkspace(ctx, id),
     workspaces: (_, page, ctx) => listWorkspaces(ctx, page),
@@ -17,7 +14,5 @@ export const tenancy: Resolvers = {
     tenantCreate: (_, { input }, ctx) => payloadOf(createTenant(ctx, input)),
     tenantSettingsUpdate: (_, { input }, ctx) => payload('tenant', updateTenantSettings(ctx, input)),
     workspaceCreate: (_, { input }, ctx) => payload('workspace', createWorkspace(ctx, input)),
-    apiKeyCreate: (_, { input }, ctx) => payloadOf(createApiKey(ctx, input)),
-    apiKeyRevoke: (_, { input }, ctx) => payload('apiKey', revokeApiKey(ctx, input)),
   },
 };

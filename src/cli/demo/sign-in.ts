@@ -1,7 +1,6 @@
 import { type Actor, operator } from '../../access/actor.js';
 import { authenticate } from '../../access/credentials.js';
 import { grantOf } from '../../access/roles.js';
-import { required } from '../../base/required.js';
 import { type RequestContext, type Services, createContext } from '../../features/context.js';
 import { createApiKey } from '../../features/keys/keys.js';
 import { createTenant } from '../../features/tenants/tenants.js';
@@ -26,7 +25,7 @@ export async function signInToDemo(services: Services, keyFile: string): Promise
 }
 
 async function issueAdminKey(services: Services, tenantId: string): Promise<string> {
-  const admin: Actor = { id: 'demo', tenantId, grants: [required(grantOf('admin', null))] };
+  const admin: Actor = { id: 'demo', credentialId: 'demo', tenantId, grants: [grantOf('admin', null)] };
   const { secret } = await createApiKey(createContext(services, admin), { name: 'Demo key', role: 'admin' });
   return secret;
 }

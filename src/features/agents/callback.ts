@@ -21,7 +21,12 @@ const answerSchema = z.union([
 export function answerCallback(services: Services, token: string, body: string): Promise<void> {
   const claim = services.capabilities.callbacks.verify(token);
   if (!claim) throw new AccessError('FORBIDDEN', 'This callback URL is not one that Weft made.');
-  const ctx = createContext(services, { id: 'callback', tenantId: claim.tenantId, grants: [] });
+  const ctx = createContext(services, {
+    id: 'callback',
+    credentialId: 'callback',
+    tenantId: claim.tenantId,
+    grants: [],
+  });
   const answer = readAnswer(ctx, body);
 
   return ctx.transaction(async (tx) => {

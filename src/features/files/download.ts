@@ -19,11 +19,12 @@ export function downloadLinkedFile(services: Services, id: string, token: string
   const tenantId = services.capabilities.fileLinks.verify(id, token);
   if (tenantId === undefined)
     throw new AccessError('FORBIDDEN', 'This link has expired, or is not one that Weft made.');
-  const bearer: Actor = { id: 'link', tenantId, grants: [] };
+  const bearer: Actor = { id: 'link', credentialId: 'link', tenantId, grants: [] };
   const ctx = createContext(services, bearer);
-  return ctx.transaction(async (tx) =>
-    handOver(ctx, tx, (await tx.file.findUnique({ where: { id } })) ?? notFound('file', 'id')),
-  );
+  return ctx.transaction(async (tx) => {
+    const tenant = await tx.tenant.findUnique({ where: { id: tenantId, deletedAt: null } });
+    return handOver(ctx, tx, (tenant && (await tx.file.findUnique({ where: { id } }))) ?? notFound('file', 'id'));
+  });
 }
 
 async function handOver(ctx: RequestContext, tx: Transaction, file: File): Promise<Download> {

@@ -2,61 +2,97 @@ import { authorize, reach } from '../../access/ability.js';
 import { requireHolding, tenantIdOf } from '../../access/actor.js';
 import { recordAudit } from '../../access/audit.js';
 import { newSecret } from '../../access/credentials.js';
-import { revocationTopic } from '../../access/revocation.js';
-import { grantOf, roleNames } from '../../access/roles.js';
+import { selectGrants } from '../../access/holders.js';
+import { recheckSubscriptions } from '../../access/revocation.js';
 import { UserError } from '../../base/errors.js';
 import { newId } from '../../base/ids.js';
-import type { ApiKey, Transaction } from '../../db/database.js';
-import { notify } from '../../db/notify.js';
+import type { ApiKey, Prisma, Transaction } from '../../db/database.js';
 import { matching, notFound, requireName } from '../arguments.js';
 import type { RequestContext } from '../context.js';
+import { type Page, type PageRequest, newestFirst } from '../pages.js';
+import { changeAccess, isTenantAdmin, requireAnotherAdmin, resolveGrant } from '../roles/granting.js';
 import { requireWorkspace } from '../workspaces/workspaces.js';
+
+export type { ApiKey };
 
 interface IssuedKey {
   apiKey: ApiKey;
   secret: string;
 }
 
+interface KeyInput {
+  name: string;
+  role: string;
+  workspaceId?: string | null;
+  expiresAt?: Date | null;
+}
+
+interface KeyFilter {
+  working?: boolean | null;
+  role?: string | null;
+  workspaceId?: string | null;
+  createdBy?: string | null;
+}
+
 export async function createApiKey(
   ctx: RequestContext,
-  { name, role, workspaceId = null }: { name: string; role: string; workspaceId?: string | null },
+  { name, role, workspaceId = null, expiresAt = null }: KeyInput,
 ): Promise<IssuedKey> {
   authorize(ctx.actor, 'create', 'ApiKey');
   requireName(name, 'name');
-  const grant = grantOf(role, workspaceId);
-  if (!grant) throw new UserError('INPUT_INVALID', `\`role\` must be one of ${roleNames.join(', ')}.`, 'role');
+  if (expiresAt && expiresAt <= ctx.clock.now()) {
+    throw new UserError('INPUT_INVALID', '`expiresAt` must be in the future.', 'expiresAt');
+  }
 
-  return ctx.transaction(async (tx) => {
+  return changeAccess(ctx, async (tx) => {
+    const grant = await resolveGrant(tx, { role, workspaceId });
     if (workspaceId !== null) await requireWorkspace(ctx, tx, workspaceId);
     authorize(ctx.actor, 'create', 'ApiKey', { workspaceId });
     requireHolding(ctx.actor, grant);
-    const issued = await issueKey(ctx, tx, { tenantId: tenantIdOf(ctx.actor), name, role, workspaceId });
-    await recordAudit(ctx, tx, 'apiKey.created', issued.apiKey, { name, role, workspaceId });
+    const issued = await issueKey(ctx, tx, { tenantId: tenantIdOf(ctx.actor), name, role, workspaceId, expiresAt });
+    const details = { name, role, workspaceId, ...(expiresAt && { expiresAt: expiresAt.toISOString() }) };
+    await recordAudit(ctx, tx, 'apiKey.created', issued.apiKey, details);
     return issued;
   });
 }
 
 /** Stores a key for a caller that has done the authorising. */
 export async function issueKey(
-  ctx: RequestContext,
+  { actor, clock }: RequestContext,
   tx: Transaction,
-  key: Pick<ApiKey, 'tenantId' | 'name' | 'role' | 'workspaceId'>,
+  key: KeyInput & { tenantId: string },
 ): Promise<IssuedKey> {
-  const { secret, secretHash } = newSecret();
-  const apiKey = await tx.apiKey.create({ data: { ...key, id: newId('key'), secretHash, createdAt: ctx.clock.now() } });
-  return { apiKey, secret };
+  const { secret, secretHash } = newSecret('key');
+  const data = { ...key, id: newId('key'), secretHash, createdBy: actor.id, createdAt: clock.now() };
+  return { apiKey: await tx.apiKey.create({ data }), secret };
+}
+
+export function listApiKeys(
+  ctx: RequestContext,
+  { working, role, workspaceId, createdBy, ...page }: PageRequest & KeyFilter,
+): Promise<Page<ApiKey>> {
+  const now = ctx.clock.now();
+  const conditions: Prisma.ApiKeyWhereInput[] = [reach(ctx.actor, 'read', 'ApiKey')];
+  if (working === true) conditions.push({ revokedAt: null, OR: [{ expiresAt: null }, { expiresAt: { gt: now } }] });
+  if (working === false) conditions.push({ OR: [{ revokedAt: { not: null } }, { expiresAt: { lte: now } }] });
+  if (role) conditions.push({ role: matching(role) });
+  if (workspaceId) conditions.push({ workspaceId: matching(workspaceId) });
+  if (createdBy) conditions.push({ createdBy: matching(createdBy) });
+  return newestFirst(ctx, page, conditions, (tx, query) => tx.apiKey.findMany(query));
 }
 
 export function revokeApiKey(ctx: RequestContext, { apiKeyId }: { apiKeyId: string }): Promise<ApiKey> {
   const where = { id: matching(apiKeyId), AND: reach(ctx.actor, 'revoke', 'ApiKey') };
-  return ctx.transaction(async (tx) => {
-    const [revoked] = await tx.apiKey.updateManyAndReturn({
-      where: { ...where, revokedAt: null },
-      data: { revokedAt: ctx.clock.now() },
-    });
-    if (!revoked) return (await tx.apiKey.findFirst({ where })) ?? notFound('key', 'apiKeyId');
+  return changeAccess(ctx, async (tx) => {
+    const key = (await tx.apiKey.findFirst({ where })) ?? notFound('key', 'apiKeyId');
+    if (key.revokedAt) return key;
+    for (const grant of await selectGrants(tx, key.id, ctx.clock.now())) requireHolding(ctx.actor, grant, 'take away');
+
+    const revoked = await tx.apiKey.update({ where: { id: key.id }, data: { revokedAt: ctx.clock.now() } });
+    if (isTenantAdmin(key)) await requireAnotherAdmin(ctx, tx, 'key', 'apiKeyId');
+    await tx.invitation.deleteMany({ where: { invitedBy: key.id } });
     await recordAudit(ctx, tx, 'apiKey.revoked', revoked);
-    await notify(tx, revocationTopic(revoked.id));
+    await recheckSubscriptions(tx, key.id);
     return revoked;
   });
 }
