@@ -11,6 +11,7 @@ import { openDatabase } from './db/open.js';
 import { deletionChore } from './engine/deletion/deletion.js';
 import { createEngine } from './engine/engine.js';
 import { retentionChore } from './engine/retention/retention.js';
+import { approvalKeeper } from './features/approvals/keeper.js';
 import type { Services } from './features/context.js';
 import { scheduleChore } from './features/schedules/ticks.js';
 import { createMetrics } from './monitoring/metrics.js';
@@ -101,6 +102,7 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
     clock,
     log,
     observer: observeRuns(log, metrics, spans),
+    keepers: { approval: approvalKeeper },
     portsFor: (id, caller) => capabilities.portsFor(id, caller),
     onFaultPoint: options.onFaultPoint,
     findCallee: (tx, id, name) => capabilities.findAgent(tx, id, name),

@@ -35,7 +35,8 @@ const kinds = {
 };
 
 function working(kind: CredentialKind, now: Date): Prisma.Sql {
-  return Prisma.sql`${kinds[kind].unrevoked} AND (c.expires_at IS NULL OR c.expires_at > ${now})`;
+  return Prisma.sql`${kinds[kind].unrevoked} AND (c.expires_at IS NULL OR c.expires_at > ${now})
+    AND EXISTS (SELECT FROM tenants t WHERE t.id = c.tenant_id AND t.deleted_at IS NULL)`;
 }
 
 /** Also notes the use. A row that another transaction holds is left for a later request, so this never waits. */

@@ -6,7 +6,10 @@ type Models = Prisma.TypeMap['model'];
 /** Only the tables that a rule names: TypeScript stops telling the members of a union apart past 25. */
 export type SubjectType =
   | 'ApiKey'
+  | 'Approval'
+  | 'AuditEntry'
   | 'Capability'
+  | 'Conversation'
   | 'DailyUsage'
   | 'File'
   | 'Member'
@@ -15,7 +18,6 @@ export type SubjectType =
   | 'Run'
   | 'Schedule'
   | 'Tenant'
-  | 'Wait'
   | 'Workflow'
   | 'Workspace';
 export type Row<Type extends SubjectType> = Partial<Models[Type]['payload']['scalars']>;
@@ -34,6 +36,8 @@ export type Action =
   | 'revoke'
   | 'try'
   | 'limit'
+  | 'rename'
+  | 'suspend'
   | 'delete';
 
 export type WeftAbility = Ability<
@@ -60,8 +64,9 @@ interface Definition {
 const definitions = {
   'tenants.manage': {
     description: 'Create, list and manage tenants, and set their quotas.',
-    allow: ({ can }) => {
-      can(['read', 'create', 'limit'], 'Tenant');
+    allow: ({ can, actorId }) => {
+      can(['see', 'read', 'create', 'rename', 'suspend', 'delete', 'limit'], 'Tenant');
+      can('read', 'AuditEntry', { actorId });
       can('see', 'DailyUsage');
     },
   },
@@ -72,12 +77,21 @@ const definitions = {
   'settings.manage': {
     description: "Change the tenant's settings.",
     tenantWide: true,
-    allow: ({ can, scope }) => can('edit', 'Tenant', { id: scope.tenantId }),
+    allow: ({ can, scope }) => can(['see', 'edit'], 'Tenant', { id: scope.tenantId }),
   },
   'workspaces.create': {
     description: 'Create workspaces.',
     tenantWide: true,
     allow: ({ can }) => can('create', 'Workspace'),
+  },
+  'workspaces.manage': {
+    description: 'Rename workspaces, and delete them with all that they hold.',
+    tenantWide: true,
+    allow: ({ can }) => can(['rename', 'delete'], 'Workspace'),
+  },
+  'audit.read': {
+    description: 'Read the audit log.',
+    allow: ({ can, scope }) => can('read', 'AuditEntry', scope),
   },
   'keys.manage': {
     description: 'List, create and revoke keys.',
@@ -147,29 +161,46 @@ const definitions = {
       can('create', 'File');
     },
   },
+  'workflows.delete': {
+    description: 'Delete workflows, with their versions and runs.',
+    allow: ({ can, scope }) => can(['see', 'delete'], 'Workflow', scope),
+  },
   'runs.start': {
-    description: "Start live versions. Read and cancel one's own runs.",
+    description: "Start live versions. Read and cancel one's own runs, and hold one's own conversations.",
     allow: ({ can, scope, actorId }) => {
       can(['see', 'start'], 'Workflow', scope);
       can('create', 'File');
       can(['read', 'cancel'], 'Run', { ...scope, startedBy: actorId });
+      can(['read', 'edit', 'delete'], 'Conversation', { ...scope, ownerId: actorId });
     },
   },
   'runs.read': {
-    description: 'Read every run and its trace.',
+    description: 'Read every run, trace and conversation.',
     allow: ({ can, scope }) => {
       can('see', 'Workflow', scope);
       can('read', 'Run', scope);
+      can('read', 'Conversation', scope);
     },
   },
   'runs.cancel': {
     description: 'Cancel any run.',
     allow: ({ can, scope }) => can('cancel', 'Run', scope),
   },
-  'approvals.decide': {
-    description: 'List and decide approvals.',
+  'conversations.delete': {
+    description: "Read and delete anyone's conversations.",
     allow: ({ can, scope }) => {
-      can('decide', 'Wait', { kind: 'approval', run: { is: scope } });
+      can('see', 'Workflow', scope);
+      can(['read', 'delete'], 'Conversation', scope);
+    },
+  },
+  'approvals.manage': {
+    description: 'See every approval, and reassign any.',
+    allow: ({ can, scope }) => can(['read', 'edit'], 'Approval', scope),
+  },
+  'approvals.decide': {
+    description: 'See, decide and hand over the approvals meant for one.',
+    allow: ({ can, scope }) => {
+      can('decide', 'Approval', scope);
       can('create', 'File');
     },
   },

@@ -13,6 +13,7 @@ const configurator: Permission[] = [
   'capabilities.read',
   'workflows.edit',
   'workflows.publish',
+  'workflows.delete',
   'schedules.manage',
   'runs.cancel',
 ];
@@ -21,10 +22,14 @@ const admin: Permission[] = [
   ...developer,
   'settings.manage',
   'workspaces.create',
+  'workspaces.manage',
+  'audit.read',
   'keys.manage',
   'members.manage',
   'roles.grant',
   'roles.manage',
+  'conversations.delete',
+  'approvals.manage',
   'usage.read',
 ];
 

@@ -10,7 +10,13 @@ import { formatError } from './format-error.js';
 import type { Gate } from './limits/gate.js';
 import { receiveUpload } from './receive-upload.js';
 
-const statuses: Record<string, number> = { UNAUTHENTICATED: 401, FORBIDDEN: 403, NOT_FOUND: 404, LIMIT_EXCEEDED: 413 };
+const statuses: Record<string, number> = {
+  UNAUTHENTICATED: 401,
+  FORBIDDEN: 403,
+  TENANT_SUSPENDED: 403,
+  NOT_FOUND: 404,
+  LIMIT_EXCEEDED: 413,
+};
 
 /** A file is a stranger's bytes on Weft's own origin, so a browser may only save it. */
 const inertHeaders = {

@@ -1,4 +1,5 @@
-import { Kind, type ValueNode, valueFromASTUntyped } from 'graphql';
+import { GraphQLError, Kind, type ValueNode, valueFromASTUntyped } from 'graphql';
+import { z } from 'zod';
 import { type Json, own } from '../base/json.js';
 
 /** graphql's own reading gives objects with no prototype, and undefined for a variable that was not sent. */
@@ -9,7 +10,19 @@ function readLiteral(node: ValueNode, variables?: Readonly<Record<string, unknow
   return Object.fromEntries(node.fields.map(({ name, value }) => [name.value, readLiteral(value, variables)]));
 }
 
+const instant = z.iso.datetime({ offset: true });
+
+function readDateTime(given: unknown): Date {
+  const { data } = instant.safeParse(given);
+  if (data !== undefined) return new Date(data);
+  throw new GraphQLError('A DateTime is text in ISO 8601 with an offset, such as 2026-03-01T09:00:00Z.');
+}
+
 export const scalars = {
   JSON: { parseLiteral: readLiteral },
-  DateTime: { serialize: (date: Date) => date.toISOString() },
+  DateTime: {
+    serialize: (date: Date) => date.toISOString(),
+    parseValue: readDateTime,
+    parseLiteral: (node: ValueNode) => readDateTime(valueFromASTUntyped(node)),
+  },
 };

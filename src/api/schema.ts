@@ -3,6 +3,7 @@ import { makeExecutableSchema } from '@graphql-tools/schema';
 import type { GraphQLSchema } from 'graphql';
 import { agents } from './resolvers/agents.js';
 import { approvals } from './resolvers/approvals.js';
+import { chat } from './resolvers/chat.js';
 import { connections } from './resolvers/connections.js';
 import { knowledge } from './resolvers/knowledge.js';
 import { mcpServers } from './resolvers/mcp-servers.js';
@@ -11,8 +12,10 @@ import { people } from './resolvers/people.js';
 import { quotas } from './resolvers/quotas.js';
 import { runs } from './resolvers/runs.js';
 import { schedules } from './resolvers/schedules.js';
+import { singleSignOn } from './resolvers/single-sign-on.js';
 import { steps } from './resolvers/steps.js';
 import { tenancy } from './resolvers/tenancy.js';
+import { tenants } from './resolvers/tenants.js';
 import { tools } from './resolvers/tools.js';
 import { workflows } from './resolvers/workflows.js';
 import { scalars } from './scalars.js';
@@ -24,7 +27,9 @@ export function createSchema(): GraphQLSchema {
       scalars,
       agents,
       tenancy,
+      tenants,
       people,
+      singleSignOn,
       quotas,
       models,
       knowledge,
@@ -35,6 +40,7 @@ export function createSchema(): GraphQLSchema {
       runs,
       schedules,
       steps,
+      chat,
       approvals,
     ],
   });

@@ -58,7 +58,11 @@ export const defaultLimits = {
   messageFiles: 20,
   /** From one OpenAPI document, or one MCP server. */
   importedTools: 500,
+  /** Of one tenant's OpenID Connect provider. */
+  groupMappings: 500,
   pageSize: 500,
+  /** What a request spends on deleting a tenant, workspace or workflow, before it leaves the rest to workers. */
+  deletionMs: 5000,
   documentsAtOnce: 10_000,
   queryLength: 10_000,
   indexAttempts: 10,

@@ -48,12 +48,19 @@ export async function startChild(
       parentStep: wait.stepNumber,
       parentWaitId: detached ? null : wait.id,
       rootId: parent.rootId ?? parent.id,
+      // A detached child may outlive the turn.
+      conversationId: detached ? null : parent.conversationId,
     });
     if (detached) await storeAnswer(services, tx, wait, { result: null });
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    const message = `The child workflow refused its input. ${error.message}`;
-    const hint = "Make `inputMapping` fit the child workflow's inputs.";
+    const [message, hint] =
+      error.path === 'workflowId'
+        ? ['The child workflow has been deleted.', 'Publish a version that does without it.']
+        : [
+            `The child workflow refused its input. ${error.message}`,
+            "Make `inputMapping` fit the child workflow's inputs.",
+          ];
     await storeAnswer(services, tx, wait, { error: { code: error.code, message, hint } });
   }
 }

@@ -3,14 +3,17 @@ import type { Json } from '../base/json.js';
 import { Packer } from '../db/blobs.js';
 import type { Run, Transaction } from '../db/database.js';
 import { recordFileUses, selectFiles, usedBy } from '../db/file-rows.js';
+import type { Fields } from '../ir/field.js';
 import { type FindFiles, acceptFieldsAndFiles } from '../ir/input-files.js';
 import { inputFields } from '../ir/parse.js';
-import { requireRoomInQueue } from '../quotas/queued-runs.js';
+import { admitRun } from './admit.js';
 import { acceptMocks } from './mocks.js';
 import type { EngineServices } from './services.js';
 import { announceStatus } from './status.js';
 
-export interface RunRequest extends Partial<Pick<Run, 'parentId' | 'parentStep' | 'parentWaitId' | 'rootId'>> {
+type Links = 'parentId' | 'parentStep' | 'parentWaitId' | 'rootId' | 'conversationId' | 'turn';
+
+export interface RunRequest extends Partial<Pick<Run, Links>> {
   tenantId: string;
   workspaceId: string;
   workflowId: string;
@@ -19,6 +22,8 @@ export interface RunRequest extends Partial<Pick<Run, 'parentId' | 'parentStep' 
   startedBy: string;
   trigger: Run['trigger'];
   input: Json;
+  /** What `input` is held to, if not the workflow's own inputs. */
+  fields?: Fields;
   mocks?: Json;
   /** Finds the files that the caller may give it. Without this, a run can be given only those of its parent. */
   findFiles?: FindFiles;
@@ -32,13 +37,12 @@ export async function startRun(
   tx: Transaction,
   request: RunRequest,
 ): Promise<Run> {
-  const { input, mocks, findFiles, ...owner } = request;
-  // A child is part of work that has been accepted already.
-  if (!request.parentId) await requireRoomInQueue(tx, request.tenantId, language.limits.queuedRuns);
+  const { input, fields: asked, mocks, findFiles, ...owner } = request;
+  await admitRun(tx, request, language.limits.queuedRuns);
   const program = await programs.load(tx, request.programId);
   const id = newId('run');
   const findInherited: FindFiles = (ids) => selectFiles(tx, ids, usedBy({ ...owner, id }));
-  const fields = inputFields(program.workflow);
+  const fields = asked ?? inputFields(program.workflow);
   const accepted = await acceptFieldsAndFiles(fields, input, 'input', language.limits, findFiles ?? findInherited);
   const packer = new Packer(request.tenantId, id);
   const run = await tx.run.create({

@@ -4,8 +4,8 @@ import { defineLoader } from './loader.js';
 /** Whoever did something. */
 export interface Principal {
   id: string;
-  kind: 'MEMBER' | 'API_KEY' | 'OPERATOR' | 'SCHEDULE';
-  /** Null once its row is gone, as a key's is with its workspace. */
+  kind: 'MEMBER' | 'API_KEY' | 'OPERATOR' | 'SCHEDULE' | 'FILE_LINK' | 'REMOTE_AGENT';
+  /** Null for the bearer of a signed URL, and once its row is gone. */
   name: string | null;
 }
 
@@ -19,6 +19,8 @@ const tables: Partial<Record<Principal['kind'], (tx: Transaction, query: Query) 
 };
 
 function kindOf(id: string): Principal['kind'] {
+  if (id === 'link') return 'FILE_LINK';
+  if (id === 'callback') return 'REMOTE_AGENT';
   if (id.startsWith('mem_')) return 'MEMBER';
   if (id.startsWith('key_')) return 'API_KEY';
   return id.startsWith('sch_') ? 'SCHEDULE' : 'OPERATOR';
@@ -26,7 +28,8 @@ function kindOf(id: string): Principal['kind'] {
 
 export const loadPrincipal = defineLoader(async (_, tx, ids: string[]): Promise<Principal[]> => {
   const names = new Map<string, string>();
-  for (const [kind, group] of Map.groupBy(ids, kindOf)) {
+  for (const kind of new Set(ids.map(kindOf))) {
+    const group = ids.filter((id) => kindOf(id) === kind);
     const rows = await tables[kind]?.(tx, { where: { id: { in: group } }, select: { id: true, name: true } });
     for (const { id, name } of rows ?? []) names.set(id, name);
   }

@@ -3,15 +3,33 @@ import { createSchema } from '../../src/api/schema.js';
 import { test } from '../support/weft.js';
 import { approvals } from './operations/approvals.js';
 import { capabilities } from './operations/capabilities.js';
+import { chat } from './operations/chat.js';
 import { knowledge } from './operations/knowledge.js';
+import { people } from './operations/people.js';
 import { members } from './operations/rows.js';
 import { runs } from './operations/runs.js';
+import { schedules } from './operations/schedules.js';
+import { singleSignOn } from './operations/single-sign-on.js';
 import { tenancy } from './operations/tenancy.js';
+import { tenants } from './operations/tenants.js';
 import { tools } from './operations/tools.js';
 import { workflows } from './operations/workflows.js';
 
 /** One row for each operation of the schema, in a file for each feature. */
-const table = { ...tenancy, ...capabilities, ...tools, ...knowledge, ...workflows, ...runs, ...approvals };
+const table = {
+  ...tenancy,
+  ...people,
+  ...singleSignOn,
+  ...tenants,
+  ...capabilities,
+  ...tools,
+  ...knowledge,
+  ...workflows,
+  ...runs,
+  ...chat,
+  ...schedules,
+  ...approvals,
+};
 
 const schema = createSchema();
 const [queries, mutations, subscriptions] = ['Query', 'Mutation', 'Subscription'].map((type) =>
@@ -23,7 +41,7 @@ const REFUSED = { outcome: expect.stringMatching(/^(FORBIDDEN|NOT_FOUND)$/) };
 
 test('the table has every operation of the schema, and an audit action for every mutation', () => {
   expect(Object.keys(table).toSorted()).toEqual([...queries, ...mutations, ...subscriptions].toSorted());
-  expect(mutations.filter((name) => !table[name].audit)).toEqual([]);
+  expect(mutations.filter((name) => table[name].audit === undefined)).toEqual([]);
 });
 
 describe.for(Object.entries(table))('%s', ([name, row]) => {
@@ -35,13 +53,14 @@ describe.for(Object.entries(table))('%s', ([name, row]) => {
     const entries = await server.inspect((tx) => tx.auditEntry.findMany({ where }));
 
     const changed = answer.outcome === 'ALLOWED' && row.audit;
-    expect(entries).toMatchObject(changed ? [{ action: row.audit, actorId: caller.keyId ?? 'operator' }] : []);
+    const actorId = row.credential === 'none' ? expect.stringMatching(/^mem_/) : (caller.memberId ?? caller.keyId);
+    expect(entries).toMatchObject(changed ? [{ action: row.audit, actorId: actorId ?? 'operator' }] : []);
     if (changed && caller.tenantId) expect(entries[0].tenantId).toBe(caller.tenantId);
     return answer;
   }
 
   async function send(caller, id) {
-    const response = await caller.request(...row.request(id));
+    const response = await caller.request(...row.request(id, caller));
     const field = response.data?.[name];
     const code = response.errors?.[0].extensions.code ?? field?.userErrors?.[0]?.code;
     return { outcome: code ?? (field === null ? 'NOT_FOUND' : 'ALLOWED'), response };
@@ -49,7 +68,7 @@ describe.for(Object.entries(table))('%s', ([name, row]) => {
 
   /** A subscription is allowed once the server listens on its behalf. */
   async function subscribe(server, caller, id) {
-    const subscription = caller.subscribe(...row.request(id));
+    const subscription = caller.subscribe(...row.request(id, caller));
     const refusal = subscription.take().then(
       () => ({ outcome: 'ENDED' }),
       (error) => ({ outcome: error.code, response: error.message }),
@@ -81,6 +100,26 @@ describe.for(Object.entries(table))('%s', ([name, row]) => {
 
   const expected = (roles) =>
     Object.fromEntries(members.map((role) => [role, roles.includes(role) ? ALLOWED : REFUSED]));
+
+  if (row.credential === 'none') {
+    test('needs no credential', async ({ server, weft }) => {
+      const caller = { ...weft.withKey(), tenantId: weft.tenantId };
+      expect(await attempt(server, caller, await row.target(weft))).toMatchObject(ALLOWED);
+    });
+    return;
+  }
+
+  if (row.credential === 'session') {
+    test('is for the least of members, and for no key', async ({ server, weft }) => {
+      const id = await row.target?.(weft);
+      const member = await weft.member('runner', { workspaceId: weft.workspaceId });
+      expect(await attempt(server, weft, id)).toMatchObject({ outcome: 'FORBIDDEN' });
+      expect(await attempt(server, weft.operator, id)).toMatchObject({ outcome: 'FORBIDDEN' });
+      expect(await attempt(server, weft.withKey(), id)).toMatchObject({ outcome: 'UNAUTHENTICATED' });
+      expect(await attempt(server, { ...member, tenantId: weft.tenantId }, id)).toMatchObject(ALLOWED);
+    });
+    return;
+  }
 
   test('is for the roles of its row, in the whole tenant', async ({ server, weft }) => {
     expect(await tryEach(server, weft, {})).toMatchObject(expected(row.allowed));

@@ -634,6 +634,43 @@ CREATE TABLE "chores" (
     CONSTRAINT "chores_pkey" PRIMARY KEY ("name")
 );
 
+-- CreateTable
+CREATE TABLE "oidc_providers" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "issuer" TEXT NOT NULL,
+    "metadata" BYTEA NOT NULL,
+    "client_id" TEXT NOT NULL,
+    "sealed_secret" BYTEA,
+    "redirect_uri" TEXT NOT NULL,
+    "scopes" TEXT[],
+    "groups_claim" TEXT NOT NULL,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "oidc_providers_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "group_mappings" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "provider_id" TEXT NOT NULL,
+    "group" TEXT NOT NULL,
+    "role" TEXT NOT NULL,
+    "workspace_id" TEXT,
+
+    CONSTRAINT "group_mappings_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "used_states" (
+    "tenant_id" TEXT NOT NULL,
+    "state" TEXT NOT NULL,
+    "expires_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "used_states_pkey" PRIMARY KEY ("tenant_id","state")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "tenants_slug_key" ON "tenants"("slug");
 
@@ -796,6 +833,12 @@ CREATE INDEX "files_tenant_id_hash_idx" ON "files"("tenant_id", "hash");
 -- CreateIndex
 CREATE INDEX "file_uses_file_id_idx" ON "file_uses"("file_id");
 
+-- CreateIndex
+CREATE UNIQUE INDEX "oidc_providers_tenant_id_key" ON "oidc_providers"("tenant_id");
+
+-- CreateIndex
+CREATE INDEX "group_mappings_tenant_id_idx" ON "group_mappings"("tenant_id");
+
 -- AddForeignKey
 ALTER TABLE "workspaces" ADD CONSTRAINT "workspaces_tenant_id_fkey" FOREIGN KEY ("tenant_id") REFERENCES "tenants"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
@@ -907,6 +950,15 @@ ALTER TABLE "file_uses" ADD CONSTRAINT "file_uses_run_id_fkey" FOREIGN KEY ("run
 -- AddForeignKey
 ALTER TABLE "file_uses" ADD CONSTRAINT "file_uses_file_id_fkey" FOREIGN KEY ("file_id") REFERENCES "files"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
+-- AddForeignKey
+ALTER TABLE "oidc_providers" ADD CONSTRAINT "oidc_providers_tenant_id_fkey" FOREIGN KEY ("tenant_id") REFERENCES "tenants"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "group_mappings" ADD CONSTRAINT "group_mappings_provider_id_fkey" FOREIGN KEY ("provider_id") REFERENCES "oidc_providers"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "group_mappings" ADD CONSTRAINT "group_mappings_workspace_id_fkey" FOREIGN KEY ("workspace_id") REFERENCES "workspaces"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
 -- Written by hand from here on.
 
 CREATE UNIQUE INDEX "capabilities_global_kind_name_key" ON "capabilities"("kind", "name") WHERE "tenant_id" IS NULL;
@@ -952,6 +1004,9 @@ CALL confine_to_tenant('invitations');
 CALL confine_to_tenant('sessions');
 CALL confine_to_tenant('password_resets');
 CALL confine_to_tenant('password_tallies');
+CALL confine_to_tenant('oidc_providers');
+CALL confine_to_tenant('group_mappings');
+CALL confine_to_tenant('used_states');
 CALL confine_to_tenant('audit_entries');
 CALL confine_to_tenant('capabilities');
 CALL confine_to_tenant('workflows');

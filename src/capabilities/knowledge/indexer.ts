@@ -24,8 +24,8 @@ export interface Indexer {
   /** Gives their ids. */
   add(tx: Transaction, base: BaseKey, settings: BaseSettings, documents: NewDocument[], now: Date): Promise<string[]>;
   remove(tx: Transaction, base: BaseKey, documentIds: string[]): Promise<void>;
-  /** Indexes everything again if the new settings need it. Search by keyword goes on meanwhile. */
-  reconfigure(tx: Transaction, base: BaseKey, settings: BaseSettings): Promise<void>;
+  /** Indexes everything again if the new settings need it, and gives whether they do. Search by keyword goes on meanwhile. */
+  reconfigure(tx: Transaction, base: BaseKey, settings: BaseSettings): Promise<boolean>;
   /** Starts indexing in this process. `stop` leaves what is unfinished to the next worker. */
   work(): { stop(): Promise<void> };
 }
@@ -67,13 +67,14 @@ export function createIndexer({ db, queue, portsFor, limits, log }: IndexerOptio
     async reconfigure(tx, base, { embeddingModel, chunkSize }) {
       const { baseId } = base;
       const index = await tx.knowledgeIndex.findUnique({ where: { baseId } });
-      if (!index || (index.embeddingModel === embeddingModel && index.chunkSize === chunkSize)) return;
+      if (!index || (index.embeddingModel === embeddingModel && index.chunkSize === chunkSize)) return false;
       const dimensions = index.embeddingModel === embeddingModel ? index.dimensions : null;
       if (index.dimensions && !dimensions) await removeVectors(tx, baseId, index.dimensions);
       await tx.knowledgeIndex.update({ where: { baseId }, data: { embeddingModel, chunkSize, dimensions } });
       const ids = (await tx.document.findMany({ where: { baseId }, select: { id: true } })).map(({ id }) => id);
       await restartDocuments(tx, baseId, ids);
       await sendJob(tx, base);
+      return true;
     },
     work() {
       const stopping = new AbortController();

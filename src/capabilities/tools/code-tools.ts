@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { StepError, messageOf } from '../../base/errors.js';
-import { encodeJson } from '../../base/json.js';
+import { type Json, encodeJson } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
 import type { CodeTool } from '../../nodes/code-tool.js';
 import { errorOf } from '../../nodes/plugins/call-plugin.js';
 import { requireShape } from '../../nodes/plugins/contract.js';
 import { requireJson } from '../../nodes/plugins/require-json.js';
+import { hideLinks } from '../files/links.js';
 import type { Provided } from '../registry/kind.js';
 import { capabilityName } from '../registry/registration.js';
 import { createScrubber } from '../secrets/scrubber.js';
@@ -69,12 +70,13 @@ function codeInvoker(tool: CodeTool, subject: string): Invoker {
       try {
         // Copies both ways: the input shares its parts with the state, and the tool may keep what it gave.
         const execute = async () => tool.execute(structuredClone(input), { signal, idempotencyKey, tenantId, files });
-        return { result: structuredClone(requireJson((await unlessAborted(execute, signal)) ?? null, 'Its result')) };
+        const result = requireJson((await unlessAborted(execute, signal)) ?? null, 'Its result');
+        return { result: JSON.parse(hideLinks(JSON.stringify(result))) as Json };
       } catch (thrown) {
         signal.throwIfAborted();
         const error = errorOf(thrown);
-        if (error instanceof StepError) throw error;
-        throw new StepError('TOOL_FAILED', `${subject} failed: ${messageOf(error)}`, {
+        if (error instanceof StepError) throw new StepError(error.code, hideLinks(error.message), error.options);
+        throw new StepError('TOOL_FAILED', `${subject} failed: ${hideLinks(messageOf(error))}`, {
           hint: 'Check what the step sends, or show this to the developer who provides the tool.',
         });
       }

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Prisma, type Transaction } from '../../db/database.js';
 import type { RunTable } from './tables.js';
 
@@ -5,6 +6,15 @@ export const ROWS_AT_ONCE = 1000;
 
 /** Runs one short transaction for the tenant, or throws if the turn is over. */
 export type Batch = <T>(work: (tx: Transaction) => Promise<T>) => Promise<T>;
+
+export function inBatches(transact: Batch, signal: AbortSignal): Batch {
+  return async (work) => {
+    // The embedded database's statements never let the event loop turn.
+    await nextTurn();
+    signal.throwIfAborted();
+    return transact(work);
+  };
+}
 
 /** Deletes the runs' rows in a table, or those of them that meet a condition. */
 export async function deleteRows(

@@ -50,7 +50,7 @@ export async function releaseFiles(batch: Batch, runIds: string[]): Promise<void
 
 type Candidate = Pick<File, 'id' | 'createdAt'>;
 
-/** Deletes the files made by then that no run uses and no document holds. One that is locked waits for the next turn. */
+/** Deletes the files made by then that no run uses and no document or schedule holds. One that is locked waits for the next turn. */
 export async function collectFiles(batch: Batch, createdBy: Date): Promise<void> {
   for (let last: Candidate | undefined = { id: '', createdAt: new Date(0) }; last;) {
     const after: Candidate = last;
@@ -73,6 +73,7 @@ async function deleteUnused(tx: Transaction, fileIds: string[]): Promise<void> {
   const deleted = await tx.$queryRaw<{ hash: string }[]>`
     DELETE FROM files
     WHERE id = ANY(${fileIds}::text[]) AND NOT in_use AND NOT EXISTS (SELECT FROM documents WHERE file_id = files.id)
+      AND NOT EXISTS (SELECT FROM schedules WHERE files.id = ANY(file_ids))
     RETURNING hash`;
   if (deleted.length === 0) return;
 

@@ -11,8 +11,9 @@ export async function eraseRuns(batch: Batch, runIds: string[]): Promise<void> {
   // An approval's row stays, so that a late decision is told that it has closed.
   await deleteRows(batch, 'waits', runIds, Prisma.sql`kind <> 'approval'`);
   await eraseAnswers(batch, runIds);
+  await eraseApprovals(batch, runIds);
   await batch((tx) =>
-    tx.run.updateMany({ where: { id: { in: runIds } }, data: { input: null, mocks: null, outcome: null } }),
+    tx.run.updateMany({ where: { id: { in: runIds } }, data: { input: null, chat: null, mocks: null, outcome: null } }),
   );
   // A run that ended before its deadline leaves an alarm, which may be due in years.
   await batch((tx) => dropDelayedJobs(tx, 'runs', runIds));
@@ -42,5 +43,25 @@ async function eraseAnswers(batch: Batch, runIds: string[]): Promise<void> {
   const where = { runId: { in: runIds }, answer: { not: null } };
   for (let count = ROWS_AT_ONCE; count === ROWS_AT_ONCE;) {
     ({ count } = await batch((tx) => tx.wait.updateMany({ where, data: { answer: null }, limit: ROWS_AT_ONCE })));
+  }
+}
+
+/** Who was asked, and who decided what and when, is part of the summary. A name that was nobody's is the run's data. */
+async function eraseApprovals(batch: Batch, runIds: string[]): Promise<void> {
+  const where = { runId: { in: runIds }, content: { not: null } };
+  for (let count = ROWS_AT_ONCE; count === ROWS_AT_ONCE;) {
+    ({ count } = await batch((tx) => tx.decision.updateMany({ where, data: { content: null }, limit: ROWS_AT_ONCE })));
+  }
+  for (let count = ROWS_AT_ONCE; count === ROWS_AT_ONCE;) {
+    count = await batch(
+      (tx) => tx.$executeRaw`
+        UPDATE approvals SET
+          assignees = ARRAY(SELECT entry FROM unnest(assignees) entry WHERE entry NOT LIKE 'unknown:%'),
+          former_assignees = '{}'
+        WHERE id = ANY(ARRAY(
+          SELECT id FROM approvals WHERE run_id = ANY(${runIds}::text[])
+            AND EXISTS (SELECT FROM unnest(assignees || former_assignees) entry WHERE entry LIKE 'unknown:%')
+          LIMIT ${ROWS_AT_ONCE}))`,
+    );
   }
 }

@@ -4,15 +4,19 @@
  * - `deleted`: they go.
  * - `summarised`: `erase.ts` empties their columns of users' data, and the rest goes with the run.
  * - `released`: they go, and with them what no other run uses (see `collect.ts`).
+ * - `apart`: they belong to a conversation, and go with that (see `conversations.ts`).
  * - `transient`: there are none, since the commit that finishes a run removes them.
  */
 export const RUN_TABLES = {
   steps: 'summarised',
+  decisions: 'summarised',
+  approvals: 'summarised',
   waits: 'summarised',
   step_parts: 'deleted',
   events: 'deleted',
   blob_uses: 'released',
   file_uses: 'released',
+  turns: 'apart',
   checkpoints: 'transient',
   checkpoint_writes: 'transient',
 } as const;

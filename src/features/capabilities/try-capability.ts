@@ -7,6 +7,7 @@ import type { Kind } from '../../capabilities/registry/kind.js';
 import type { Capability } from '../../db/database.js';
 import type { CallOptions, Ports } from '../../nodes/ports.js';
 import type { RequestContext } from '../context.js';
+import { requireActiveTenant } from '../tenants/suspension.js';
 import { requireCapability } from './capabilities.js';
 
 export const TRIAL_TIMEOUT_MS = 30_000;
@@ -27,6 +28,7 @@ export async function tryCapability(
   const { tenantId } = ctx.actor;
   const row = await ctx.transaction(async (tx) => {
     const found = await requireCapability(ctx, tx, kind, id, 'try');
+    await requireActiveTenant(ctx, tx);
     await recordAudit(ctx, tx, `${kind.name}.tried`, { id: found.id, tenantId }, { name: found.name });
     return found;
   });

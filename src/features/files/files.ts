@@ -4,11 +4,11 @@ import type { File, Transaction } from '../../db/database.js';
 import { holdFiles, selectFiles } from '../../db/file-rows.js';
 import { notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
-import { openApprovals, selectRequests } from '../open-approvals.js';
+import { assignedTo, openApprovals, selectRequests } from '../open-approvals.js';
 
 /**
  * Those of the files that the actor may download, and so also pass on: its own uploads, the files of runs that it may
- * read, and those shown in an open approval that it may decide.
+ * read, and those shown in an open approval that is assigned to it.
  */
 export async function selectUsableFiles(ctx: RequestContext, tx: Transaction, ids: string[]): Promise<File[]> {
   const { actor } = ctx;
@@ -17,7 +17,7 @@ export async function selectUsableFiles(ctx: RequestContext, tx: Transaction, id
   const files = await selectFiles(tx, ids, { OR: [{ uploadedBy: actor.id }, ...ofRuns] });
   const found = new Set(files.map(({ id }) => id));
   const rest = ids.filter((id) => !found.has(id));
-  return rest.length > 0 && may(actor, 'decide', 'Wait')
+  return rest.length > 0 && may(actor, 'decide', 'Approval')
     ? [...files, ...(await selectShownFiles(ctx, tx, rest))]
     : files;
 }
@@ -33,7 +33,7 @@ async function selectShownFiles(ctx: RequestContext, tx: Transaction, ids: strin
     const runIds = (await tx.fileUse.findMany({ where: { fileId: file.id } })).map(({ runId }) => runId);
     const ofRuns = { run: { OR: [{ id: { in: runIds } }, { rootId: { in: runIds } }] } };
     const approvals = await tx.wait.findMany({
-      where: { AND: [ofRuns, openApprovals(ctx), reach(ctx.actor, 'decide', 'Wait')] },
+      where: { ...ofRuns, approval: { AND: [openApprovals(ctx), assignedTo(ctx.actor)] } },
     });
     if (approvals.length > 0 && fileIdsIn(await selectRequests(tx, approvals)).has(file.id)) shown.push(file);
   }

@@ -8,6 +8,7 @@ import { FILE_NAME_RULE, isFileName } from '../../capabilities/files/file-name.j
 import { mediaTypeOf } from '../../capabilities/files/media-type.js';
 import { fileValueOf, hashContent, storeFile } from '../../db/file-rows.js';
 import type { RequestContext } from '../context.js';
+import { requireActiveTenant } from '../tenants/suspension.js';
 
 export interface Upload {
   name: string;
@@ -19,6 +20,7 @@ export interface Upload {
 export async function uploadFile(ctx: RequestContext, receive: () => Promise<Upload>): Promise<FileValue> {
   const tenantId = tenantIdOf(ctx.actor);
   authorize(ctx.actor, 'create', 'File');
+  await ctx.transaction((tx) => requireActiveTenant(ctx, tx));
   const { name, claimedType, bytes } = await receive();
   if (!isFileName(name)) throw new UserError('INPUT_INVALID', `A file's name needs ${FILE_NAME_RULE}.`);
 
@@ -33,6 +35,8 @@ export async function uploadFile(ctx: RequestContext, receive: () => Promise<Upl
     createdAt: ctx.clock.now(),
   };
   await ctx.transaction(async (tx) => {
+    // Again, since receiving may have taken minutes.
+    await requireActiveTenant(ctx, tx);
     await storeFile(tx, file, bytes);
     await recordAudit(ctx, tx, 'file.uploaded', file, { mediaType: file.mediaType, size: file.size });
   });

@@ -13,6 +13,7 @@ import {
   updateCapability,
 } from '../capabilities/capabilities.js';
 import type { RequestContext } from '../context.js';
+import { requireActiveTenant } from '../tenants/suspension.js';
 
 export { knowledgeBaseKind };
 export type KnowledgeBase = Registered<BaseSettings>;
@@ -43,9 +44,10 @@ export async function createKnowledgeBase(
 export async function updateKnowledgeBase(ctx: RequestContext, id: string, changes: BaseInput): Promise<KnowledgeBase> {
   await ctx.transaction((tx) => requireCapability(ctx, tx, knowledgeBaseKind, id, 'edit'));
   await requirePgvector(ctx, changes);
-  return updateCapability(ctx, knowledgeBaseKind, id, changes, (tx, { tenantId, settings }) =>
-    ctx.indexer.reconfigure(tx, { baseId: id, tenantId }, decodeJson(settings)),
-  );
+  return updateCapability(ctx, knowledgeBaseKind, id, changes, async (tx, { tenantId, settings }) => {
+    const indexesAgain = await ctx.indexer.reconfigure(tx, { baseId: id, tenantId }, decodeJson(settings));
+    if (indexesAgain) await requireActiveTenant(ctx, tx);
+  });
 }
 
 async function requirePgvector({ db }: RequestContext, { embeddingModel }: BaseInput): Promise<void> {

@@ -10,6 +10,7 @@ import { present, requireCapability } from '../capabilities/capabilities.js';
 import type { RequestContext } from '../context.js';
 import { selectUsableFiles } from '../files/files.js';
 import { inOrder } from '../loader.js';
+import { requireActiveTenant } from '../tenants/suspension.js';
 import { selectDocuments } from './documents.js';
 
 interface DocumentInput {
@@ -23,6 +24,7 @@ interface DocumentInput {
 export function addDocuments(ctx: RequestContext, input: { knowledgeBaseId: string; documents: DocumentInput[] }) {
   return ctx.transaction(async (tx) => {
     const { row, base, settings } = await requireLockedBase(ctx, tx, input.knowledgeBaseId);
+    await requireActiveTenant(ctx, tx);
     requireFew(ctx, input.documents, 'documents');
     const documents = input.documents.map((document, index) => acceptDocument(ctx, document, `documents.${index}`));
     requireDistinctNames(documents);

@@ -11,7 +11,7 @@ export function asMember(ctx: RequestContext, { id, tenantId }: Pick<Member, 'id
 }
 
 export async function findTenantId({ db }: RequestContext, slug: string): Promise<string | undefined> {
-  const where = { slug: matching(slug) };
+  const where = { slug: matching(slug), deletedAt: null };
   return (await withSystem(db, (tx) => tx.tenant.findFirst({ where, select: { id: true } })))?.id;
 }
 

@@ -1,9 +1,10 @@
 import { authorize, reach } from '../../access/ability.js';
 import { recordAudit } from '../../access/audit.js';
+import type { Action } from '../../access/permissions.js';
 import { UserError } from '../../base/errors.js';
 import { newId } from '../../base/ids.js';
-import type { Tenant } from '../../db/database.js';
-import { requireName } from '../arguments.js';
+import type { Prisma, Tenant, Transaction } from '../../db/database.js';
+import { matching, notFound, requireName, requireText } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { issueKey } from '../keys/keys.js';
 import { type Page, type PageRequest, newestFirst } from '../pages.js';
@@ -35,6 +36,58 @@ export async function createTenant(
   });
 }
 
-export function listTenants(ctx: RequestContext, page: PageRequest): Promise<Page<Tenant>> {
-  return newestFirst(ctx, page, [reach(ctx.actor, 'read', 'Tenant')], (tx, query) => tx.tenant.findMany(query));
+const inStatus = {
+  ACTIVE: { deletedAt: null, suspendedAt: null },
+  SUSPENDED: { deletedAt: null, suspendedAt: { not: null } },
+  DELETING: { deletedAt: { not: null } },
+} satisfies Record<string, Prisma.TenantWhereInput>;
+
+type Status = keyof typeof inStatus;
+
+export function statusOf({ deletedAt, suspendedAt }: Tenant): Status {
+  if (deletedAt) return 'DELETING';
+  return suspendedAt ? 'SUSPENDED' : 'ACTIVE';
+}
+
+export function listTenants(
+  ctx: RequestContext,
+  { status, search, ...page }: PageRequest & { status?: Status | null; search?: string | null },
+): Promise<Page<Tenant>> {
+  const conditions: Prisma.TenantWhereInput[] = [reach(ctx.actor, 'read', 'Tenant')];
+  if (status) conditions.push(inStatus[status]);
+  if (search) {
+    // Prisma leaves the wildcards of LIKE as they are.
+    const text = { contains: requireText(search, 'search').replace(/[\\%_]/g, '\\$&'), mode: 'insensitive' } as const;
+    conditions.push({ OR: [{ slug: text }, { name: text }] });
+  }
+  return newestFirst(ctx, page, conditions, (tx, query) => tx.tenant.findMany(query));
+}
+
+export function findTenant(ctx: RequestContext, id: string): Promise<Tenant | null> {
+  const where = { id: matching(id), AND: reach(ctx.actor, 'see', 'Tenant') };
+  return ctx.transaction((tx) => tx.tenant.findFirst({ where }));
+}
+
+export function renameTenant(
+  ctx: RequestContext,
+  { tenantId, name }: { tenantId: string; name: string },
+): Promise<Tenant> {
+  return ctx.transaction(async (tx) => {
+    const { id, name: from } = await requireLockedTenant(ctx, tx, tenantId, 'rename');
+    await recordAudit(ctx, tx, 'tenant.renamed', { id, tenantId }, { from, to: requireName(name, 'name') });
+    return tx.tenant.update({ where: { id }, data: { name } });
+  });
+}
+
+/** One that is being deleted can only be deleted again. */
+export async function requireLockedTenant(
+  ctx: RequestContext,
+  tx: Transaction,
+  id: string,
+  action: Action,
+): Promise<Tenant> {
+  const where = { id: matching(id), AND: reach(ctx.actor, action, 'Tenant') };
+  await tx.$executeRaw`SELECT FROM tenants WHERE id = ANY(${where.id.in}::text[]) FOR NO KEY UPDATE`;
+  const tenant = await tx.tenant.findFirst({ where });
+  return tenant && (action === 'delete' || !tenant.deletedAt) ? tenant : notFound('tenant', 'tenantId');
 }

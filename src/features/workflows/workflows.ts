@@ -27,6 +27,7 @@ export async function requireWorkflow(
   authorize(ctx.actor, action, 'Workflow');
   const workflow = (await selectWorkflow(ctx, tx, id)) ?? notFound('workflow', 'workflowId');
   authorize(ctx.actor, action, 'Workflow', workflow);
+  if (workflow.deletedAt && action !== 'delete') notFound('workflow', 'workflowId');
   return workflow;
 }
 

@@ -7,6 +7,10 @@ import { runTool } from '../../support/calls.js';
 import { hang, reply } from '../../support/tool-server.js';
 import { testWith } from '../../support/weft.js';
 
+async function linkOf({ files }) {
+  return files.withUrls(await files.write({ name: 'a.txt', mediaType: 'text/plain', bytes: Buffer.from('Text') }));
+}
+
 const behaviours = {
   fine: (call) => ({ tenantId: call.tenantId }),
   throws: () => Promise.reject(new Error('Out of paper')),
@@ -14,6 +18,8 @@ const behaviours = {
   date: () => ({ at: new Date() }),
   misfit: () => [],
   hangs: hang,
+  links: (call) => linkOf(call),
+  failsWithLink: async (call) => Promise.reject(new Error(`Cannot send ${(await linkOf(call)).url}`)),
 };
 const act = defineTool<{ how: string }>({
   name: 'act',
@@ -34,6 +40,11 @@ describe('a tool written in TypeScript', () => {
     await expect(weft.operator.registerTool(tools.tool('act', 'GET /own'))).rejects.toMatchObject({
       code: 'NAME_TAKEN',
     });
+  });
+
+  test('leaves no signed link in its result or its error', async ({ weft }) => {
+    expect((await runTool(weft, 'act', { how: 'links' })).result.url).toMatch(/\?token=\[secret]$/);
+    expect((await runTool(weft, 'act', { how: 'failsWithLink' })).error.message).toMatch(/\?token=\[secret]$/);
   });
 
   test('is checked at publish', async ({ weft }) => {
