@@ -1,6 +1,6 @@
 import type { StepError } from '../base/errors.js';
 import type { Json, JsonObject } from '../base/json.js';
-import type { BranchDecision, WaitRequest } from '../nodes/node-type.js';
+import type { BranchDecision, Chat, WaitRequest } from '../nodes/node-type.js';
 import type { Failure } from './failure.js';
 import type { Entry, Ledger } from './ledger.js';
 import type { PlannedNode } from './program.js';
@@ -16,6 +16,7 @@ export interface Host {
   readonly mocks: JsonObject;
   /** The fixed part of `sys`. */
   readonly sys: JsonObject;
+  readonly chat?: Chat;
   /** The run is about to change hands, so nothing new may begin. */
   readonly draining: boolean;
   readonly trace: Trace;

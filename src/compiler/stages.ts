@@ -111,7 +111,7 @@ export function contextOf({ program, host, node, step }: Stage): StepContext<unk
   const fields = host.ledger.read({ frame: step.frame, graph }, reads);
   const readsSys = reads === 'all' || reads.has('sys');
   const state = readsSys ? { ...fields, sys: { ...host.sys, now: now.toISOString() } } : fields;
-  return { config, now, limits, resolve: createResolver(state, config.inputMapping, limits) };
+  return { config, now, limits, chat: host.chat, resolve: createResolver(state, config.inputMapping, limits) };
 }
 
 function complete(stage: Stage, context: StepContext<unknown>, conclusion: Conclusion, result?: Json): Move {

@@ -10,13 +10,14 @@
 import type { StepError } from '../base/errors.js';
 import type { Json } from '../base/json.js';
 import type { Transaction, Wait } from '../db/database.js';
+import { type TurnRequest, startTurn } from './chat/start-turn.js';
 import { cancelRun } from './finish.js';
 import { Programs } from './programs.js';
 import type { EngineOptions } from './services.js';
 import { type RunRequest, startRun } from './start.js';
 import { sweepChore } from './sweep.js';
 import { Masks } from './trace/masking/masks.js';
-import { answerWait, errorAnswer } from './waits.js';
+import { type WaitKey, answerWait, errorAnswer } from './waits.js';
 import { startWorker } from './worker.js';
 
 export type Engine = ReturnType<typeof createEngine>;
@@ -29,8 +30,9 @@ export function createEngine(options: EngineOptions) {
     programs,
     masks,
     startRun: (tx: Transaction, request: RunRequest) => startRun(services, tx, request),
+    startTurn: (tx: Transaction, request: TurnRequest) => startTurn(services, tx, request),
     cancelRun: (tx: Transaction, runId: string) => cancelRun(services, tx, runId),
-    answerWait: (tx: Transaction, wait: Wait, result: Json) => answerWait(services, tx, wait, { result }),
+    answerWait: (tx: Transaction, wait: WaitKey, result: Json) => answerWait(services, tx, wait, { result }),
     failWait: (tx: Transaction, wait: Wait, error: StepError) => answerWait(services, tx, wait, errorAnswer(error)),
     work: () => startWorker(services),
     sweep: sweepChore(services),

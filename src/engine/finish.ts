@@ -1,4 +1,5 @@
 import { UserError } from '../base/errors.js';
+import type { JsonObject } from '../base/json.js';
 import { required } from '../base/required.js';
 import type { Failure } from '../compiler/failure.js';
 import type { Ending } from '../compiler/host.js';
@@ -6,18 +7,28 @@ import { afterCommit } from '../db/after-commit.js';
 import { Packer } from '../db/blobs.js';
 import type { Prisma, Run, Transaction, Wait } from '../db/database.js';
 import { notify } from '../db/notify.js';
+import { endTurn } from './chat/end-turn.js';
 import { deleteCheckpoints } from './checkpointer/checkpointer.js';
 import { answerParent, countChildren } from './children.js';
+import { byKeeper } from './keepers.js';
 import type { EngineServices } from './services.js';
 import { changeStatus, isFinal, lockRun } from './status.js';
 import { holderTopic } from './topics.js';
+
+interface Finish {
+  ending: Ending;
+  /** The ending, packed. */
+  outcome: Uint8Array<ArrayBuffer>;
+  /** What it leaves to its conversation, if it is a turn of one and completes. */
+  kept?: JsonObject;
+}
 
 /** Ends a run from inside. The caller holds its row lock, and has ended its steps and closed its waits. */
 export async function finishRun(
   services: EngineServices,
   tx: Transaction,
   runId: string,
-  { ending, outcome }: { ending: Ending; /** The ending, packed. */ outcome: Uint8Array<ArrayBuffer> },
+  { ending, outcome, kept }: Finish,
 ): Promise<void> {
   const run = await seal(
     services,
@@ -28,6 +39,7 @@ export async function finishRun(
       : { status: 'COMPLETED', outcome },
   );
   await answerParent(services, tx, run, ending);
+  await endTurn(services, tx, run, 'error' in ending ? undefined : kept);
   await services.onFaultPoint?.('finishing', runId);
 }
 
@@ -46,6 +58,7 @@ export async function cancelRun(services: EngineServices, tx: Transaction, runId
   if (isFinal(run.status)) throw new UserError('RUN_FINISHED', `The run has already ended as ${run.status}.`, 'runId');
   const cancelled = await cancelLocked(services, tx, run);
   await answerParent(services, tx, cancelled, undefined);
+  await endTurn(services, tx, cancelled, undefined);
   return cancelled;
 }
 
@@ -69,6 +82,10 @@ export async function closeWaits(
     await countChildren(tx, parentWaitId.in);
   }
   await tx.wait.updateMany({ where: { id: { in: waits.map(({ id }) => id) } }, data: { status: 'CLOSED' } });
+  for (const [keeper, kept] of byKeeper(services.keepers, waits)) {
+    const ids = kept.map(({ id }) => id);
+    await keeper.closed(tx, ids, services.clock.now());
+  }
 }
 
 async function cancelLocked(services: EngineServices, tx: Transaction, run: Run): Promise<Run> {

@@ -33,6 +33,8 @@ function findStranded({ db, clock }: EngineServices): Promise<{ tenantId: string
       WHERE finished_at IS NULL
         AND (status <> 'WAITING' OR wake_at <= ${clock.now()}
           OR EXISTS (SELECT FROM waits WHERE run_id = runs.id AND waits.status IN ('ANSWERED', 'OVERDUE')))
+        AND NOT EXISTS (
+          SELECT FROM turns WHERE conversation_id = runs.conversation_id AND finished_at IS NULL AND number < runs.turn)
         AND NOT EXISTS (SELECT FROM (${dueKeys('runs')}) job WHERE job.key = runs.id)
       LIMIT ${RUNS_AT_ONCE}`,
   );

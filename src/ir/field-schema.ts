@@ -32,6 +32,7 @@ export const stateFieldSchema: z.ZodType<Field> = z.strictObject({
   ...describing,
   input: z.boolean().optional(),
   reducer: z.string().optional(),
+  scope: z.enum(['conversation']).optional().describe('Keeps the field from one turn of a chat to the next.'),
 });
 
 export const stateSchema: z.ZodType<Fields> = keyedSchema(fieldNameSchema, stateFieldSchema);

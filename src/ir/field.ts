@@ -19,6 +19,7 @@ export type Field = {
   description?: string;
   reducer?: string;
   sensitive?: boolean;
+  scope?: 'conversation';
 };
 
 export type Fields = { [name: string]: Field };

@@ -17,6 +17,7 @@ import { guardNodeType } from './plugins/guard-node-type.js';
 import { guardReducer } from './plugins/guard-reducer.js';
 import type { Extension } from './plugins/kit.js';
 import { ragNode } from './rag.js';
+import { replyNode } from './reply.js';
 import { sqlNode } from './sql/sql.js';
 import { startNode } from './start.js';
 import { subgraphNode } from './subgraph.js';
@@ -41,6 +42,7 @@ const builtInNodeTypes = [
   subgraphNode,
   agentNode,
   waitNode,
+  replyNode,
 ];
 
 export function createLanguage({

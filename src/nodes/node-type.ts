@@ -29,6 +29,10 @@ interface Stages<Config, Input, Result> extends NodeSpec<Config> {
   input?(step: StepContext<Config>): Input;
   /** By default, the step leaves by `next`. */
   conclude?(step: StepContext<Config> & { input: Input; result: Result }): Conclusion;
+  /** For a node that speaks in a chat: where a completed step has its words. Its tokens stream there too. */
+  replyAt?(config: Config): { side: 'input' | 'output'; key: string } | undefined;
+  /** How many of a chat's earlier turns it reads. */
+  remembers?(config: Config): number | undefined;
 }
 
 interface PureNodeType<Config = unknown, Input = Json, Result = Json> extends Stages<Config, Input, Result> {
@@ -89,6 +93,8 @@ export interface WaitRequest {
   /** Who answers, such as `approval`. */
   kind: string;
   dueAt?: Date;
+  /** For whoever keeps the waits of this kind. The engine only passes it on. */
+  terms?: JsonObject;
   /** With the kind `child`: a run of the workflow that the node names answers, with `{ output, runId }`. */
   child?: ChildRequest;
 }
@@ -105,7 +111,17 @@ export interface StepContext<Config> {
   resolve: Resolver;
   now: Date;
   limits: Limits;
+  chat?: Chat;
 }
+
+/** What a turn of a chat starts from. It is a stored format. */
+export type Chat = {
+  sys: JsonObject & { message: string };
+  /** Earlier turns, oldest first. */
+  memory: Exchange[];
+};
+
+export type Exchange = { message: string; reply: string };
 
 export interface CallContext<Config, Input> extends Ports {
   config: Config & NodeKeys;

@@ -1,5 +1,6 @@
 import { NotRunnableHere } from '../../compiler/program.js';
 import type { Run, Transaction, Wait } from '../../db/database.js';
+import { openTurn } from '../chat/open-turn.js';
 import type { LoadedProgram } from '../programs.js';
 import type { EngineServices } from '../services.js';
 import { changeStatus } from '../status.js';
@@ -42,7 +43,11 @@ export async function claimRun(
     throw new NotRunnableHere(`The run is left for a worker that has ${lacks}. Is a --plugin missing?`);
   }
 
-  const data = { ...holding, status: 'RUNNING', epoch: run.epoch + 1, startedAt: run.startedAt ?? at } as const;
+  const opening = fresh ? await openTurn(tx, run, program) : {};
+  if (!opening) return undefined;
+
+  const startedAt = run.startedAt ?? at;
+  const data = { ...holding, ...opening, status: 'RUNNING', epoch: run.epoch + 1, startedAt } as const;
   const claimed = await (run.status === 'RUNNING'
     ? tx.run.update({ where: { id: run.id }, data })
     : changeStatus(tx, run.id, data, { type: fresh ? 'RUN_STARTED' : 'RUN_RESUMED', at }));

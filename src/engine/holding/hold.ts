@@ -7,7 +7,8 @@ import type { PlannedNode } from '../../compiler/program.js';
 import { type LiveStep, type RunState, liveSteps } from '../../compiler/run-state.js';
 import { invokeGraph } from '../../compiler/state-graph.js';
 import type { Transaction, Wait } from '../../db/database.js';
-import type { WaitRequest } from '../../nodes/node-type.js';
+import type { Chat, WaitRequest } from '../../nodes/node-type.js';
+import { fieldsToKeep } from '../chat/fields.js';
 import { finishRun } from '../finish.js';
 import { showsProgress } from '../journal/batch.js';
 import { Journal, type JournalParts } from '../journal/journal.js';
@@ -39,6 +40,7 @@ export class Hold implements Host {
   readonly ledger: Ledger;
   readonly mocks: JsonObject;
   readonly sys: JsonObject;
+  readonly chat?: Chat;
   readonly trace: Recorder;
   draining = false;
 
@@ -63,7 +65,8 @@ export class Hold implements Host {
     const { run, packer, program } = restored;
     this.ledger = restored.ledger;
     this.mocks = restored.mocks;
-    this.sys = { runId: run.id, userId: run.startedBy };
+    this.chat = restored.chat;
+    this.sys = { ...restored.chat?.sys, runId: run.id, userId: run.startedBy };
     this.trace = new Recorder(services.clock, restored);
     this.#waits = new OpenWaits(services, run, program, packer, restored.waits);
     this.#time = new RunningTime(run.runningMs, program.workflow.limits.timeoutMs);
@@ -182,14 +185,17 @@ export class Hold implements Host {
   }
 
   async #save(state: RunState, storeCheckpoint: (tx: Transaction) => Promise<void>): Promise<void> {
-    const { run, packer } = this.restored;
+    const { run, program, packer } = this.restored;
     const { onFaultPoint } = this.services;
     // Packing a large value takes long, and a transaction that sends nothing for long is ended by the server.
     const end = this.#ending && { ending: this.#ending, outcome: packer.pack(this.#ending) };
+    const kept = end && run.turn !== null ? fieldsToKeep(program, this.ledger) : undefined;
     await onFaultPoint?.('beforeCommit', run.id);
     await this.#journal.commitTask(async (tx) => {
       await this.#waits.store(tx);
-      if (end) return finishRun(this.services, tx, run.id, end);
+      // The end of a turn reads its replies, some of which may be in this very commit.
+      if (kept) await packer.flush(tx);
+      if (end) return finishRun(this.services, tx, run.id, { ...end, kept });
       await storeCheckpoint(tx);
       // In the same commit, so that nobody sees an approval of a run that has yet to say that it waits.
       if (this.#isIdle() && liveSteps(state).every((step) => step.phase !== 'ready')) await this.#letGo(tx);

@@ -6,6 +6,8 @@ import { type Entry, Ledger } from '../../compiler/ledger.js';
 import { type RunState, liveSteps } from '../../compiler/run-state.js';
 import { Packer } from '../../db/blobs.js';
 import type { Step, Transaction } from '../../db/database.js';
+import type { Chat } from '../../nodes/node-type.js';
+import { selectChat } from '../chat/open-turn.js';
 import { Checkpointer } from '../checkpointer/checkpointer.js';
 import { findEntries, replayEntry } from '../entries.js';
 import type { StepRecord } from '../journal/batch.js';
@@ -21,6 +23,7 @@ export interface Restored extends Claim {
   packer: Packer;
   ledger: Ledger;
   mocks: JsonObject;
+  chat?: Chat;
   /** Whether it, or a run above or below it, has sensitive fields. */
   masked: boolean;
   checkpoint?: CheckpointTuple;
@@ -32,13 +35,15 @@ export interface Restored extends Claim {
 export async function restoreRun({ masks }: EngineServices, tx: Transaction, claim: Claim): Promise<Restored> {
   const { run, program } = claim;
   const packer = new Packer(run.tenantId, run.id);
-  const valueOf = await unpackAll(tx, [run.input, run.mocks], packer);
+  const chat = await selectChat(tx, run);
+  const valueOf = await unpackAll(tx, [run.input, run.mocks, chat], packer);
   const ledger = new Ledger(program, required(valueOf<JsonObject>(run.input)));
   const restored = {
     ...claim,
     packer,
     ledger,
     mocks: valueOf<JsonObject>(run.mocks) ?? {},
+    chat: valueOf<Chat>(chat),
     masked: await masks.apply(tx, run),
     steps: [],
     entries: 0,

@@ -6,6 +6,7 @@ import type { Packer } from '../../db/blobs.js';
 import type { EventType, Run, StepStatus, Transaction } from '../../db/database.js';
 import type { Usage } from '../../nodes/ports.js';
 import { NO_USAGE, addUsage } from '../../nodes/usage.js';
+import { replyIdOf } from './replies.js';
 
 /** A step as its run's holder knows it. */
 export interface StepRecord extends Pick<
@@ -33,6 +34,8 @@ export interface EventRecord {
   step: Pick<StepRecord, 'number' | 'nodeId'>;
   attempt?: number;
   text?: string;
+  /** For a REPLY. */
+  replaces?: boolean;
 }
 
 /** What one commit adds to a run. */
@@ -60,7 +63,7 @@ export function prepareBatch(
 ): (tx: Transaction) => Promise<boolean> {
   const owner = { tenant_id: tenantId, run_id: id };
   const stepRows = JSON.stringify(steps.map((step) => ({ ...owner, ...stepRow(step, packer) })));
-  const eventRows = JSON.stringify(events.map((event, index) => ({ sequence: index + 1, ...eventRow(event) })));
+  const eventRows = JSON.stringify(events.map((event, index) => ({ sequence: index + 1, ...eventRow(id, event) })));
   const total = [...usage.values()].reduce(addUsage, NO_USAGE);
 
   return async (tx) => {
@@ -83,8 +86,8 @@ export function prepareBatch(
             excluded.status, excluded.attempts, excluded.finished_at, excluded.outcome, excluded.entry,
             excluded.entry_number, excluded.exit, excluded.error_code)
       ), stored_events AS (
-        INSERT INTO events (tenant_id, run_id, sequence, type, at, step_number, node_id, attempt, text)
-        SELECT ${tenantId}, ${id}, events_before + sequence, type, at, step_number, node_id, attempt, text
+        INSERT INTO events (tenant_id, run_id, sequence, type, at, step_number, node_id, attempt, text, reply_id, replaces)
+        SELECT ${tenantId}, ${id}, events_before + sequence, type, at, step_number, node_id, attempt, text, reply_id, replaces
         FROM fence, json_populate_recordset(NULL::events, ${eventRows}::json)
       )
       SELECT FROM fence`;
@@ -130,9 +133,10 @@ function stepRow(step: StepRecord, packer: Packer) {
   };
 }
 
-function eventRow({ type, at, step, attempt, text }: EventRecord) {
+function eventRow(runId: string, { type, at, step, attempt, text, replaces }: EventRecord) {
   const encoded = text === undefined ? undefined : byteaOf(encodeJson(text));
-  return { type, at, attempt, step_number: step.number, node_id: step.nodeId, text: encoded };
+  const reply = type === 'REPLY' ? { reply_id: replyIdOf(runId, step.number), replaces } : undefined;
+  return { type, at, attempt, step_number: step.number, node_id: step.nodeId, text: encoded, ...reply };
 }
 
 function withoutGaps(record: Record<string, Json | undefined> | undefined): Json | undefined {

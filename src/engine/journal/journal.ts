@@ -8,6 +8,7 @@
 import { type Packer, writeBlobsLast } from '../../db/blobs.js';
 import type { Database, Run, Transaction } from '../../db/database.js';
 import { notify } from '../../db/notify.js';
+import { relayReplies } from '../chat/relay.js';
 import { runTopic } from '../topics.js';
 import { type Batch, prepareBatch } from './batch.js';
 import type { Recorder } from './recorder.js';
@@ -73,6 +74,7 @@ export class Journal {
     const { db, run, packer } = this.parts;
     const writeBatch = prepareBatch(run, { ...recorded, runningMs: this.parts.takeRunningMs() }, packer);
     await db.withTenant(run.tenantId, async (tx) => {
+      await relayReplies(tx, run, recorded.events);
       if (!(await writeBatch(tx))) throw new RunLost();
       await writeBlobsLast(tx, run.tenantId, async () => {
         await work?.(tx);

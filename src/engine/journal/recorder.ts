@@ -2,11 +2,13 @@ import type { Clock } from '../../base/clock.js';
 import type { Json } from '../../base/json.js';
 import { required } from '../../base/required.js';
 import type { StepEnd, StepOutcome, StepPlace, Trace } from '../../compiler/host.js';
+import type { Program } from '../../compiler/program.js';
 import type { LiveStep } from '../../compiler/run-state.js';
 import type { EventType } from '../../db/database.js';
 import type { Usage } from '../../nodes/ports.js';
 import { NO_USAGE, addUsage } from '../../nodes/usage.js';
 import type { Batch, EventRecord, StepRecord } from './batch.js';
+import { Replies } from './replies.js';
 
 /**
  * Gathers a run's trace between commits. What a task records may be committed only with that task's checkpoint. What a
@@ -15,6 +17,7 @@ import type { Batch, EventRecord, StepRecord } from './batch.js';
 export class Recorder implements Trace {
   readonly #unfinished: Map<number, StepRecord>;
   readonly #changed = new Set<StepRecord>();
+  readonly #replies: Replies;
   #events: EventRecord[] = [];
   /** How many of the first events need no checkpoint. */
   #free = 0;
@@ -23,10 +26,11 @@ export class Recorder implements Trace {
 
   constructor(
     private readonly clock: Clock,
-    restored: { steps: StepRecord[]; entries: number },
+    restored: { program: Program; steps: StepRecord[]; entries: number },
   ) {
     this.#unfinished = new Map(restored.steps.map((step) => [step.number, step]));
     this.#entries = restored.entries;
+    this.#replies = new Replies(restored.program, restored.steps);
   }
 
   began(step: StepPlace, mocked: boolean): void {
@@ -80,8 +84,9 @@ export class Recorder implements Trace {
   }
 
   reportText(step: LiveStep, type: EventType, text: string): void {
-    if (this.#free === this.#events.length) this.#free++;
-    this.#events.push({ type, at: this.clock.now(), step: this.stepOf(step), attempt: step.attempts, text });
+    const isFree = this.#free === this.#events.length;
+    this.#add(this.stepOf(step), type, step.attempts, text);
+    if (isFree) this.#free = this.#events.length;
   }
 
   /** Also for a step that has ended. */
@@ -112,6 +117,13 @@ export class Recorder implements Trace {
 
   #change(step: StepRecord, type: EventType, attempt?: number, text?: string): void {
     this.#changed.add(step);
-    this.#events.push({ type, at: this.clock.now(), step, attempt, text });
+    this.#add(step, type, attempt, text);
+  }
+
+  #add(step: StepRecord, type: EventType, attempt?: number, text?: string): void {
+    const event = { type, at: this.clock.now(), step, attempt, text };
+    const reply = this.#replies.before(event, step);
+    if (reply) this.#events.push(reply);
+    this.#events.push(event);
   }
 }

@@ -10,6 +10,7 @@ import type { RequestContext } from '../context.js';
 import { defineLoader } from '../loader.js';
 import { type Page, type PageRequest, newestFirst } from '../pages.js';
 import { loadProgramIr } from '../workflows/versions.js';
+import { type RunFilter, whereRunsMatch } from './run-filter.js';
 
 export type { Run };
 
@@ -30,10 +31,11 @@ export async function requireRun(ctx: RequestContext, tx: Transaction, id: strin
 
 export function listRuns(
   ctx: RequestContext,
-  of: { workspaceId: string } | { workflowId: string },
-  page: PageRequest,
+  of: { workspaceId: string } | { workflowId: string; startedBy?: string },
+  { filter, ...page }: PageRequest & { filter?: RunFilter | null },
 ): Promise<Page<Run>> {
-  return newestFirst(ctx, page, [of, reach(ctx.actor, 'read', 'Run')], (tx, query) => tx.run.findMany(query));
+  const conditions = [of, whereRunsMatch(filter ?? {}), reach(ctx.actor, 'read', 'Run')];
+  return newestFirst(ctx, page, conditions, (tx, query) => tx.run.findMany(query));
 }
 
 export function cancelRun(ctx: RequestContext, { runId }: { runId: string }): Promise<Run> {
@@ -45,7 +47,7 @@ export function cancelRun(ctx: RequestContext, { runId }: { runId: string }): Pr
 }
 
 // An agent's run may live in another workspace than its parent, so reading the one gives no right to the other.
-const loadRun = defineLoader<string, Run | null>(async ({ actor }, tx, ids) => {
+export const loadRun = defineLoader<string, Run | null>(async ({ actor }, tx, ids) => {
   const runs = await tx.run.findMany({ where: { id: { in: ids }, AND: reach(actor, 'read', 'Run') } });
   const byId = new Map(runs.map((run) => [run.id, run]));
   return ids.map((id) => byId.get(id) ?? null);

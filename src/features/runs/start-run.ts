@@ -3,6 +3,7 @@ import { recordAudit } from '../../access/audit.js';
 import { UserError } from '../../base/errors.js';
 import { type Json, isJsonObject } from '../../base/json.js';
 import type { Run, Transaction } from '../../db/database.js';
+import type { RunRequest } from '../../engine/start.js';
 import { matching, notFound, requireJson, requireName } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { selectUsableFiles } from '../files/files.js';
@@ -12,7 +13,7 @@ import { type Workflow, requireWorkflow } from '../workflows/workflows.js';
 import { awaitRun } from './await-run.js';
 import { type Keyed, findRepeated, hashRequest } from './idempotency.js';
 
-interface StartInput {
+export interface StartInput {
   workflowId: string;
   version?: string | null;
   draft?: boolean | null;
@@ -29,40 +30,58 @@ export async function startRun(
   request: StartInput,
   trigger: Run['trigger'] = 'API',
 ): Promise<Run> {
-  const { version = null, mocks = null, draft, waitMs } = request;
-
   const started = await ctx.transaction(async (tx) => {
-    const workflow = await requireWorkflow(ctx, tx, request.workflowId, 'start');
-    if (draft || mocks !== null) authorize(ctx.actor, 'edit', 'Workflow', workflow);
-    if (draft && version !== null) refuse('version', 'cannot be given together with `draft`');
-    if (!draft && mocks !== null) refuse('mocks', 'is only for a run of the draft: set `draft` too');
-    if (waitMs && waitMs < 0) refuse('waitMs', 'cannot be negative');
+    const workflow = await requireStartable(ctx, tx, request);
 
     // Before a version is chosen or the input checked: a publish since the first request must not change the answer.
     const keyed = keyOf(ctx, workflow, request);
     const repeated = keyed && (await findRepeated(tx, keyed));
     if (repeated) return repeated;
 
-    const run = await ctx.engine.startRun(tx, {
-      ...(await (draft ? chooseDraft(ctx, tx, workflow, mocks) : chooseVersion(ctx, tx, workflow, version))),
-      tenantId: workflow.tenantId,
-      workspaceId: workflow.workspaceId,
-      workflowId: workflow.id,
-      startedBy: ctx.actor.id,
-      trigger,
-      input: request.input ?? {},
-      findFiles: (ids) => selectUsableFiles(ctx, tx, ids),
-      mocks: mocks ?? undefined,
-      ...keyed,
-    });
+    const run = await ctx.engine.startRun(tx, { ...(await requestOf(ctx, tx, workflow, request)), ...keyed, trigger });
     await recordAudit(ctx, tx, 'run.started', run, { workflowId: workflow.id, versionId: run.versionId });
     return run;
   });
 
-  return waitMs ? awaitRun(ctx, started, waitMs) : started;
+  return request.waitMs ? awaitRun(ctx, started, request.waitMs) : started;
 }
 
-function keyOf({ actor, limits }: RequestContext, workflow: Workflow, request: StartInput): Keyed | undefined {
+export async function requireStartable(ctx: RequestContext, tx: Transaction, request: StartInput): Promise<Workflow> {
+  const { version = null, mocks = null, draft, waitMs } = request;
+  const workflow = await requireWorkflow(ctx, tx, request.workflowId, 'start');
+  if (draft || mocks !== null) authorize(ctx.actor, 'edit', 'Workflow', workflow);
+  if (draft && version !== null) refuse('version', 'cannot be given together with `draft`');
+  if (!draft && mocks !== null) refuse('mocks', 'is only for a run of the draft: set `draft` too');
+  if (waitMs && waitMs < 0) refuse('waitMs', 'cannot be negative');
+  return workflow;
+}
+
+/** What the engine is asked to run. */
+export async function requestOf(
+  ctx: RequestContext,
+  tx: Transaction,
+  workflow: Workflow,
+  { version = null, mocks = null, draft, input }: StartInput,
+): Promise<Omit<RunRequest, 'trigger'>> {
+  return {
+    ...(await (draft ? chooseDraft(ctx, tx, workflow, mocks) : chooseVersion(ctx, tx, workflow, version))),
+    tenantId: workflow.tenantId,
+    workspaceId: workflow.workspaceId,
+    workflowId: workflow.id,
+    startedBy: ctx.actor.id,
+    input: input ?? {},
+    findFiles: (ids) => selectUsableFiles(ctx, tx, ids),
+    mocks: mocks ?? undefined,
+  };
+}
+
+/** `more` is whatever else a repeat has to have the same. */
+export function keyOf(
+  { actor, limits }: RequestContext,
+  workflow: Workflow,
+  request: StartInput,
+  more: Json[] = [],
+): Keyed | undefined {
   const { idempotencyKey = null, version = null, mocks = null, draft } = request;
   if (idempotencyKey === null) return undefined;
   const input = request.input ?? {};
@@ -71,7 +90,7 @@ function keyOf({ actor, limits }: RequestContext, workflow: Workflow, request: S
     workflowId: workflow.id,
     startedBy: actor.id,
     idempotencyKey: requireName(idempotencyKey, 'idempotencyKey'),
-    requestHash: hashRequest([input, mocks, version, draft === true]),
+    requestHash: hashRequest([input, mocks, version, draft === true, ...more]),
   };
 }
 

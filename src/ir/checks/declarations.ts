@@ -10,6 +10,10 @@ export function checkStateSchema(outline: Outline, { language, findings }: Parsi
     if (!outline.declared.has(name)) continue;
     const place = within(outline, 'stateSchema', name);
     checkField(name, field, place, findings);
+    if (field.scope && outline.path !== '') {
+      const message = "A field of a loop's body starts afresh in each pass, so a conversation cannot keep it.";
+      findings.error('IR_INVALID', within(place, 'scope'), message, "Declare it in the workflow's own `stateSchema`.");
+    }
 
     const types = language.reducers.get(field.reducer ?? '')?.types;
     if (!types || field.type === 'any' || types.includes(field.type)) continue;

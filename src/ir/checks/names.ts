@@ -8,7 +8,16 @@ import { propertiesOf } from '../values/coerce.js';
 
 export const sysField: Field = {
   type: 'object',
-  properties: { runId: { type: 'string' }, now: { type: 'string' }, userId: { type: 'string' } },
+  properties: {
+    runId: { type: 'string' },
+    now: { type: 'string' },
+    userId: { type: 'string' },
+    message: { type: 'string' },
+    files: { type: 'array', items: { type: 'file' } },
+    conversationId: { type: 'string' },
+    turn: { type: 'integer' },
+    endUserId: { type: 'string' },
+  },
 };
 
 const errorFields: Fields = {

@@ -23,6 +23,7 @@ export function checkUnset(
   const { outline, certain, doubts, findings } = context;
   const isSurelySet = surelySet(context, accessesAt, preset);
   const canBeSet = possiblySet(context, accessesAt);
+  const isCarried = (field: string) => outline.fields.get(field)?.scope === 'conversation';
   const outerReads: StateRead[] = [];
 
   for (const vertex of certain) {
@@ -30,7 +31,7 @@ export function checkUnset(
     for (const read of accessesAt(vertex).reads) {
       const { field } = read;
       const always = field === null || read.setInBody === 'always' || preset.has(field) || isSurelySet(vertex, field);
-      const sometimes = always || read.setInBody !== undefined || canBeSet(vertex, field);
+      const sometimes = always || read.setInBody !== undefined || isCarried(field) || canBeSet(vertex, field);
       if (field === null || !outline.fields.has(field)) {
         outerReads.push({ ...read, setInBody: always ? 'always' : sometimes ? 'sometimes' : undefined });
       } else if (always || doubts.has(field) || reported.has(field)) {
@@ -44,7 +45,10 @@ export function checkUnset(
       } else if (!read.expectsNull) {
         reported.add(field);
         const hint = 'Give it a `default`, set it on every path, or allow for null with `coalesce` or `| default`.';
-        findings.warn('FIELD_MAYBE_UNSET', read, `${quote(field)} is set on only some paths to this node.`, hint);
+        const when = isCarried(field)
+          ? 'is not set in the first turn of a chat'
+          : 'is set on only some paths to this node';
+        findings.warn('FIELD_MAYBE_UNSET', read, `${quote(field)} ${when}.`, hint);
       }
     }
   }

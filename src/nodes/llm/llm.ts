@@ -3,11 +3,12 @@ import { type Json, type JsonObject, isJsonObject } from '../../base/json.js';
 import { keyedSchema } from '../../ir/names.js';
 import { capability, mapping, template, value } from '../../ir/parts.js';
 import { fieldOfSchema } from '../../ir/schema-field.js';
-import { defineNodeType } from '../node-type.js';
+import { type Exchange, defineNodeType } from '../node-type.js';
 import { invalid } from '../one-of.js';
 import type { ChatMessage } from '../ports/models.js';
 import { ask, correction } from './ask.js';
 import { withAttachments } from './attachments.js';
+import { memorySchema, remembered, withMemory } from './memory.js';
 import { modelOptions } from './model-options.js';
 import { askingFor, checkOutputSchema, readOutput, requireFit } from './output-schema.js';
 import { askWithTools } from './rounds.js';
@@ -36,6 +37,8 @@ export const llmNode = defineNodeType({
     tools: z.array(capability('tool')).max(128).optional().describe('The tools that the model may call.'),
     maxToolRounds: z.int().min(1).max(100).optional().describe(`By default ${TOOL_ROUNDS}.`),
     toolTimeoutMs: z.int().min(1).optional().describe(`For each tool call. By default ${TOOL_TIMEOUT_MS}.`),
+    memory: memorySchema.optional(),
+    reply: z.boolean().optional().describe('Streams its text into the chat.'),
   }),
   result: ({ outputSchema, fallbackModels, tools }) => ({
     output: outputSchema ? fieldOfSchema(outputSchema) : { type: 'string' },
@@ -54,16 +57,24 @@ export const llmNode = defineNodeType({
     return [invalid('', 'The node has nothing to say to the model.', 'Add a `promptTemplate`.'), ...problems];
   },
   effect: 'model',
-  input({ config, resolve }): { messages: ChatMessage[]; attachments?: Json } {
+  replyAt: ({ reply }) => (reply ? { side: 'output', key: 'text' } : undefined),
+  remembers: ({ memory }) => memory?.turns,
+  input({ config, resolve, chat }): { messages: ChatMessage[]; attachments?: Json; memory?: Exchange[] } {
     const all = [
       { role: 'system', template: config.systemTemplate },
       ...(config.messages ?? []),
       { role: 'user', template: config.promptTemplate },
     ] as const;
+    const messages: ChatMessage[] = all.flatMap(({ role, template: source }) =>
+      source ? [{ role, content: resolve.template(source) }] : [],
+    );
+    // Otherwise the model would be shown every message but the one that it is to answer.
+    if (config.memory && chat && messages.every(({ role }) => role !== 'user')) {
+      messages.push({ role: 'user', content: chat.sys.message || '(empty)' });
+    }
     return {
-      messages: all.flatMap(({ role, template: source }) =>
-        source ? [{ role, content: resolve.template(source) }] : [],
-      ),
+      messages,
+      ...remembered(config.memory, chat),
       ...(config.attachments !== undefined && { attachments: resolve.value(config.attachments) }),
     };
   },
@@ -72,7 +83,7 @@ export const llmNode = defineNodeType({
     const { outputSchema, temperature, maxTokens, tools, fallbackModels } = config;
     const models = [config.model, ...(fallbackModels ?? [])];
     const written = outputSchema ? askingFor(outputSchema, input.messages) : input.messages;
-    const messages = await withAttachments(call, written, input.attachments ?? null);
+    const messages = withMemory(await withAttachments(call, written, input.attachments ?? null), input.memory);
     const question = { messages, temperature, maxTokens, options: config.modelOptions };
     const added = correction(isJsonObject(previous?.result) && previous.result.text, previous?.message);
 

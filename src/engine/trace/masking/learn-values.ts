@@ -37,7 +37,9 @@ export async function learnValues(tx: Transaction, families: Family[]): Promise<
       const program = family.covers.programs.get(programId);
       // A callee's run that has started since the covers were made, and so after whatever is being masked was read.
       if (!program) return [];
-      return [[id, { family, program, lastEvent, entryNumber: read?.entryNumber ?? 0, isNew: !read }] as const];
+      // The input of a chat's turn is complete only from its first event.
+      const isNew = !read?.lastEvent;
+      return [[id, { family, program, lastEvent, entryNumber: read?.entryNumber ?? 0, isNew }] as const];
     }),
   );
 

@@ -40,12 +40,22 @@ export function createRunMask({ covers, known }: Family, programId: string) {
     },
     input: (nodeId: string, input: Json) => maskValue(input, stepOf(nodeId).input, known),
     request: (nodeId: string, request: JsonObject) => maskMembers(request, stepOf(nodeId).input),
+    /** For texts that came from somewhere in one key of a step's input. */
+    names: (nodeId: string, key: string, names: string[]) =>
+      names.map((name) => maskText(name, partOf(stepOf(nodeId).input, key) && WHOLE, known)),
     output: (nodeId: string, output: Json) => maskValue(output, stepOf(nodeId).output, known),
     state: (nodeId: string, state: JsonObject) => maskMembers(state, stateAt(nodeId)),
     field: (nodeId: string, field: string, value: Json) => maskValue(value, partOf(stateAt(nodeId), field), known),
     branchValues(nodeId: string, values: JsonObject): JsonObject {
       const scope = { root: stateAt(nodeId), names: undefined, limits: language.limits };
       return mapValues(values, (value, path) => maskValue(value, coverOfValue(path, scope), known));
+    },
+    /** What a user wrote, which no field covers. */
+    text: (text: string) => maskText(text, undefined, known),
+    reply(nodeId: string, text: string): string {
+      const { spec, config } = nodeOf(nodeId);
+      const { side, key } = required(spec.replyAt?.(config));
+      return text && maskText(text, partOf(stepOf(nodeId)[side], key), known);
     },
     eventText(nodeId: string, type: EventType, text: string): string {
       if (type === 'BRANCH_TAKEN') return text;
