@@ -11,6 +11,7 @@ import { createSocketHandler } from './graphql-socket.js';
 import { createGate } from './limits/gate.js';
 import { createOperationReader } from './limits/read-operation.js';
 import { createSchema } from './schema.js';
+import { triggerRoutes } from './trigger/routes.js';
 
 export async function createServer(services: Services, trustedProxies: string[] = []): Promise<FastifyInstance> {
   const { limits, log } = services;
@@ -19,6 +20,8 @@ export async function createServer(services: Services, trustedProxies: string[] 
     bodyLimit: limits.requestBytes,
     genReqId: () => newId('req'),
     trustProxy: trustedProxies.length > 0 && trustedProxies,
+    // A workflow's key is part of a route, and may be longer than Fastify expects.
+    routerOptions: { maxParamLength: 4096 },
     onProtoPoisoning: 'ignore',
     onConstructorPoisoning: 'ignore',
   });
@@ -57,5 +60,6 @@ export async function createServer(services: Services, trustedProxies: string[] 
   server.route({ ...route, method: 'GET', wsHandler: createSocketHandler(graphql) });
   await server.register(fileRoutes, { services, gate });
   await server.register(callbackRoute, { services, gate });
+  await server.register(triggerRoutes, { gate });
   return server;
 }

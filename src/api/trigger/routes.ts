@@ -1,0 +1,118 @@
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { AccessError, requireCredential } from '../../access/actor.js';
+import { UserError } from '../../base/errors.js';
+import { required } from '../../base/required.js';
+import type { RequestContext } from '../../features/context.js';
+import { followRun } from '../../features/runs/follow-run.js';
+import { describeRun, findWorkflowToStart, lookAtRun, triggerRun } from '../../features/runs/http-trigger.js';
+import { type Run, loadDetail } from '../../features/runs/runs.js';
+import { formatError } from '../format-error.js';
+import type { Gate } from '../limits/gate.js';
+import { streamEvents } from './event-stream.js';
+import { readBody, readCount, readQuery } from './read-request.js';
+
+const DEFAULT_WAIT_MS = 30_000;
+
+const statuses: Record<string, number> = {
+  BAD_REQUEST: 400,
+  UNAUTHENTICATED: 401,
+  FORBIDDEN: 403,
+  TENANT_SUSPENDED: 403,
+  NOT_PUBLISHED: 409,
+  IDEMPOTENCY_CONFLICT: 409,
+};
+
+function statusOf({ code, path }: { code: string; path?: string }): number {
+  const isAboutInput = path?.startsWith('input') ?? false;
+  // The only limit that the input has no part in is that of the tenant's queue.
+  if (code === 'LIMIT_EXCEEDED') return isAboutInput ? 413 : 429;
+  if (code === 'NOT_FOUND' && !isAboutInput) return 404;
+  return statuses[code] ?? 422;
+}
+
+type OfRun = { Params: { id: string } };
+type OfWorkflow = { Params: { workspaceId: string; key: string }; Body: Buffer | undefined };
+
+export async function triggerRoutes(server: FastifyInstance, { gate }: { gate: Gate }): Promise<void> {
+  const contextOf = admitCallers(server, gate);
+
+  // `curl -d` calls its body a form, so every body is read as JSON. A key is a header that no form can send.
+  server.removeAllContentTypeParsers();
+  server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+
+  server.setErrorHandler((error, request, reply) => {
+    if (!(error instanceof UserError || error instanceof AccessError)) throw error;
+    const status = statusOf(error);
+    if (status === 401) void reply.header('www-authenticate', 'Bearer');
+    if (status === 429) void reply.header('retry-after', '1');
+    const path = error instanceof UserError && error.path !== undefined ? [error.path] : undefined;
+    return reply.code(status).send({ errors: [formatError(request.log, { message: error.message, path }, error)] });
+  });
+
+  server.post<OfWorkflow>('/v1/workspaces/:workspaceId/workflows/:key/runs', async (request, reply) => {
+    const ctx = contextOf(request);
+    const workflowId = await findWorkflowToStart(ctx, request.params.workspaceId, request.params.key);
+    const { waitMs, version } = readQuery(request, ['waitMs', 'version']);
+    const run = await triggerRun(ctx, workflowId, {
+      input: readBody(request.body),
+      version,
+      idempotencyKey: request.headers['idempotency-key']?.toString(),
+      waitMs: readCount(waitMs, 'waitMs') ?? DEFAULT_WAIT_MS,
+    });
+    void reply.header('location', `/v1/runs/${run.id}`);
+    return sendRun(ctx, reply, run);
+  });
+
+  server.get<OfRun>('/v1/runs/:id', async (request, reply) => {
+    const ctx = contextOf(request);
+    const { waitMs } = readQuery(request, ['waitMs']);
+    return sendRun(ctx, reply, await lookAtRun(ctx, request.params.id, readCount(waitMs, 'waitMs')));
+  });
+
+  server.get<OfRun>('/v1/runs/:id/events', { exposeHeadRoute: false }, async (request, reply) => {
+    const ctx = contextOf(request);
+    readQuery(request, []);
+    const after = readCount(request.headers['last-event-id']?.toString() || undefined, 'Last-Event-ID') ?? 0;
+    const release = gate.openStream(ctx);
+    try {
+      const { id, finishedAt, lastEvent } = await lookAtRun(ctx, request.params.id);
+      // The one answer that keeps an EventSource from connecting again.
+      if (finishedAt && (after >= lastEvent || (await loadDetail(ctx, id)) === 'SUMMARY')) {
+        return await reply.code(204).send();
+      }
+      return await streamEvents(ctx, reply, await followRun(ctx, { runId: id, after }));
+    } finally {
+      release();
+    }
+  });
+}
+
+async function sendRun(ctx: RequestContext, reply: FastifyReply, run: Run): Promise<FastifyReply> {
+  return reply.code(run.finishedAt ? 200 : 202).send(await describeRun(ctx, run));
+}
+
+/** Before any body is read. A context's signal aborts when its caller leaves or the server stops. */
+function admitCallers(server: FastifyInstance, gate: Gate): (request: FastifyRequest) => RequestContext {
+  const contexts = new WeakMap<FastifyRequest, RequestContext>();
+  const inFlight = new Map<AbortController, { shouldKeepAlive: boolean }>();
+
+  server.addHook('onRequest', async (request, reply) => {
+    const controller = new AbortController();
+    inFlight.set(controller, reply.raw);
+    reply.raw.once('close', () => {
+      inFlight.delete(controller);
+      controller.abort();
+    });
+    void reply.header('cache-control', 'no-store');
+    const ctx = await gate.admit(request, controller.signal);
+    requireCredential(ctx.actor);
+    contexts.set(request, ctx);
+  });
+  server.addHook('preClose', async () => {
+    for (const [controller, response] of inFlight) {
+      response.shouldKeepAlive = false;
+      controller.abort();
+    }
+  });
+  return (request) => required(contexts.get(request));
+}
