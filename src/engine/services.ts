@@ -7,6 +7,7 @@ import type { Language } from '../ir/node-spec.js';
 import type { NodeType } from '../nodes/node-type.js';
 import type { Ports } from '../nodes/ports.js';
 import type { Queue } from '../queue/queue.js';
+import type { WaitKeepers } from './keepers.js';
 import type { Observer } from './observer.js';
 import type { Programs } from './programs.js';
 import type { Masks } from './trace/masking/masks.js';
@@ -18,6 +19,7 @@ export interface EngineOptions {
   clock: Clock;
   log: Logger;
   observer: Observer;
+  keepers: WaitKeepers;
   portsFor(tenantId: string, caller: { run: Run; persist<T>(this: void, work: () => Promise<T>): Promise<T> }): Ports;
   onFaultPoint?: OnFaultPoint;
   findCallee(tx: Transaction, tenantId: string, name: string): Promise<Callee>;

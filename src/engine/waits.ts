@@ -9,6 +9,7 @@ import type { EngineServices } from './services.js';
 import { changeStatus, lockRun } from './status.js';
 import { holderTopic } from './topics.js';
 
+export type WaitKey = Pick<Wait, 'id' | 'tenantId' | 'runId'>;
 export type WaitAnswer = { result: Json } | { error: Omit<Failure, 'nodeId'> };
 
 /** It is a stored format. `at` is when it was given, which may be long before a worker takes it. */
@@ -22,7 +23,7 @@ export function errorAnswer({ code, message, options }: StepError): WaitAnswer {
 export async function answerWait(
   services: EngineServices,
   tx: Transaction,
-  wait: Wait,
+  wait: WaitKey,
   answer: WaitAnswer,
 ): Promise<boolean> {
   const run = required(await lockRun(tx, wait.runId));
@@ -36,7 +37,7 @@ export async function answerWait(
 export async function storeAnswer(
   { queue, clock }: EngineServices,
   tx: Transaction,
-  { id, tenantId, runId }: Pick<Wait, 'id' | 'tenantId' | 'runId'>,
+  { id, tenantId, runId }: WaitKey,
   answer: WaitAnswer,
 ): Promise<boolean> {
   const packer = new Packer(tenantId, runId);

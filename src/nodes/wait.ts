@@ -9,7 +9,7 @@ import { defineNodeType } from './node-type.js';
 import { checkOneOf, invalid } from './one-of.js';
 
 const CENTURY_MS = 100 * 365 * 24 * 60 * 60 * 1000;
-const duration = { type: 'number', minimum: 0, maximum: CENTURY_MS, required: true } as const;
+export const duration = { type: 'number', minimum: 0, maximum: CENTURY_MS, required: true } as const;
 const HOW_TO_WRITE_A_TIME = 'Write a time as 2030-01-31 or 2030-01-31T09:00:00+08:00. Without an offset it is in UTC.';
 
 export const waitNode = defineNodeType({

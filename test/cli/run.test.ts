@@ -52,11 +52,12 @@ test('a failed run exits with 1 and says why, here a redirect to an address that
 test('approvals are asked in turn, and an answer that does not fit is asked for again', async () => {
   const form = { amount: { type: 'number', required: true } };
   const flow = chain([
+    { id: 'panel', type: 'human', assignees: { roles: 'finance' }, quorum: 2, excludeStarter: true },
     { id: 'first', type: 'human', form, outputMapping: { amount: '$.data.amount' } },
     { id: 'second', type: 'human', outputMapping: { why: '$.comment' }, next: [], rejectNext: 'declined' },
     { id: 'declined', type: 'end' },
   ]);
-  const stdin = ['nearly', 'yes', '{amount}', '{"amount":"lots"}', '{"amount":12}', 'N too much'].join('\n');
+  const stdin = ['y', 'y', 'nearly', 'yes', '{amount}', '{"amount":"lots"}', '{"amount":12}', 'N too much'].join('\n');
 
   const { stdout, stderr } = await runWeft(['run', 'flow.json'], { cwd: createScratch({ 'flow.json': flow }), stdin });
 

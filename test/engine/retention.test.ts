@@ -59,7 +59,7 @@ test('every table that names a run, and every column of bytes in one, is account
 
   expect(naming).toEqual(new Set(Object.keys(RUN_TABLES)));
   expect(staying.map(({ table, name }) => `${table}.${name}`).join(' ')).toBe(
-    'runs.chat runs.input runs.mocks runs.outcome steps.entry steps.input steps.outcome waits.answer',
+    'decisions.content runs.chat runs.input runs.mocks runs.outcome steps.entry steps.input steps.outcome waits.answer',
   );
 });
 

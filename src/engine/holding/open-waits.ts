@@ -9,6 +9,7 @@ import { type Answerer, acceptChildAnswer, findAnswerer } from '../callees.js';
 import { linkedChild, startChild } from '../children.js';
 import { closeWaits } from '../finish.js';
 import type { StepRecord } from '../journal/batch.js';
+import { byKeeper } from '../keepers.js';
 import type { LoadedProgram } from '../programs.js';
 import type { EngineServices } from '../services.js';
 import { unpackAll } from '../unpack-all.js';
@@ -86,6 +87,8 @@ export class OpenWaits {
       answerers.set(wait, answerer);
     }
     if (opened.length > 0) await tx.wait.createMany({ data: [...answerers.keys()] });
+    const asked = opened.map(([{ id, kind }, { request }]) => ({ id, kind, terms: request.terms }));
+    for (const [keeper, kept] of byKeeper(this.services.keepers, asked)) await keeper.opened(tx, this.run, kept);
     for (const [wait, { child, refusal }] of answerers) {
       if (child) await startChild(this.services, tx, this.run, wait, child);
       if (refusal) await storeAnswer(this.services, tx, wait, refusal);

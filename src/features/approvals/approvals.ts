@@ -1,20 +1,77 @@
 import { may, reach } from '../../access/ability.js';
-import { required } from '../../base/required.js';
-import type { Transaction, Wait } from '../../db/database.js';
+import type { Actor } from '../../access/actor.js';
+import type { Prisma, Transaction } from '../../db/database.js';
 import { unfinishedFamilies } from '../../engine/children.js';
+import { matching } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { byRun, defineLoader } from '../loader.js';
-import { type ApprovalRequest, openApprovals, selectRequests } from '../open-approvals.js';
-import { type Page, type PageRequest, newestFirst } from '../pages.js';
+import { NO_APPROVALS, assignedTo, openApprovals } from '../open-approvals.js';
 
-/** A wait of the kind `approval`. */
-export type Approval = Wait;
+type Where = Prisma.ApprovalWhereInput;
 
-export function listApprovals(ctx: RequestContext, page: PageRequest): Promise<Page<Approval>> {
-  return newestFirst(ctx, page, [openApprovals(ctx), reach(ctx.actor, 'decide', 'Wait')], (tx, query) =>
-    tx.wait.findMany(query),
-  );
+const include = {
+  wait: { omit: { answer: true } },
+  run: { select: { startedBy: true, workflowId: true, workflow: { select: { name: true } } } },
+} as const;
+
+export type Approval = Awaited<ReturnType<typeof selectApprovals>>[number];
+
+export async function selectApprovals(
+  { clock }: RequestContext,
+  tx: Transaction,
+  query: Pick<Prisma.ApprovalFindManyArgs, 'where' | 'orderBy' | 'take'>,
+) {
+  const rows = await tx.approval.findMany({ ...query, include });
+  const now = clock.now();
+  return rows.map(({ wait: { nodeId, stepNumber, createdAt, dueAt }, run: { workflow, ...run }, ...row }) => ({
+    ...row,
+    ...(row.status === 'OPEN' && dueAt && dueAt <= now && { status: 'OVERDUE' as const, closedAt: dueAt }),
+    ...run,
+    workflowName: workflow.name,
+    nodeId,
+    stepNumber,
+    createdAt,
+    dueAt,
+  }));
 }
+
+export function decidedBy(id: string): Where {
+  return { decisions: { some: { decidedBy: matching(id) } } };
+}
+
+/** Those that wait for the actor's decision. */
+export function inboxOf(ctx: RequestContext): Where {
+  return { AND: [openApprovals(ctx), assignedTo(ctx.actor)], NOT: decidedBy(ctx.actor.id) };
+}
+
+/** Those that are meant for the actor, or that it decided while they were. */
+export function ownApprovals(actor: Actor): Where {
+  if (!may(actor, 'decide', 'Approval')) return NO_APPROVALS;
+  return { AND: reach(actor, 'decide', 'Approval'), OR: [assignedTo(actor), decidedBy(actor.id)] };
+}
+
+export function visibleTo(actor: Actor): Where {
+  return {
+    OR: [ownApprovals(actor), may(actor, 'read', 'Approval') ? reach(actor, 'read', 'Approval') : NO_APPROVALS],
+  };
+}
+
+export async function findApproval(ctx: RequestContext, id: string): Promise<Approval | null> {
+  if (!may(ctx.actor, 'decide', 'Approval') && !may(ctx.actor, 'read', 'Approval')) return null;
+  const where = { id: matching(id), AND: visibleTo(ctx.actor) };
+  return (await ctx.transaction((tx) => selectApprovals(ctx, tx, { where })))[0] ?? null;
+}
+
+/** The ids of those of the approvals that meet the condition. */
+export async function selectIdsWhere(tx: Transaction, ids: string[], condition: Where): Promise<Set<string>> {
+  const rows = await tx.approval.findMany({ where: { id: { in: ids }, AND: condition }, select: { id: true } });
+  return new Set(rows.map(({ id }) => id));
+}
+
+export const loadCanDecide = defineLoader(async (ctx, tx, ids: string[]) => {
+  const waiting = await selectIdsWhere(tx, ids, inboxOf(ctx));
+  return ids.map((id) => waiting.has(id));
+});
 
 /** The open approvals of each run and of the child runs below it that the actor may read, oldest first. */
 export async function selectPendingApprovals(
@@ -25,7 +82,7 @@ export async function selectPendingApprovals(
   const family = await unfinishedFamilies(tx, runIds);
   const memberIds = family.map(({ id }) => id);
   const where = { runId: { in: memberIds }, run: { is: reach(ctx.actor, 'read', 'Run') }, ...openApprovals(ctx) };
-  const ofMembers = byRun(memberIds, await tx.wait.findMany({ where }));
+  const ofMembers = byRun(memberIds, await selectApprovals(ctx, tx, { where }));
   const pending = family.map(({ top }, index) => ({ runId: top, approvals: ofMembers[index] ?? [] }));
   return byRun(runIds, pending).map((members) =>
     members.flatMap(({ approvals }) => approvals).toSorted((a, b) => (a.id < b.id ? -1 : 1)),
@@ -33,24 +90,3 @@ export async function selectPendingApprovals(
 }
 
 export const loadPendingApprovals = defineLoader(selectPendingApprovals);
-
-/** Those who may decide an approval see what its node maps for them. To anyone else it is part of a trace. */
-export const loadRequest = defineLoader(async ({ actor, engine }, tx, waits: Wait[]) => {
-  const requests = await selectRequests(tx, waits);
-  const maskOf = await engine.masks.ofRunIds(
-    tx,
-    waits.map(({ runId }) => runId),
-  );
-  if (maskOf.size === 0) return requests;
-
-  const id = { in: waits.map((wait) => wait.id) };
-  const decidable = may(actor, 'decide', 'Wait')
-    ? await tx.wait.findMany({ where: { id, AND: reach(actor, 'decide', 'Wait') }, select: { id: true } })
-    : [];
-  const open = new Set(decidable.map((wait) => wait.id));
-  return waits.map((wait, index) => {
-    const request = required(requests[index]);
-    const mask = open.has(wait.id) ? undefined : maskOf.get(wait.runId);
-    return mask ? (mask.request(wait.nodeId, request) as ApprovalRequest) : request;
-  });
-});

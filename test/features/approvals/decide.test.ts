@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { approvalFlow, chain } from '../support/flows.js';
-import { test } from '../support/weft.js';
+import { approvalFlow, chain } from '../../support/flows.js';
+import { test } from '../../support/weft.js';
 
 const HOUR = 3_600_000;
 const CLOSED = { code: 'APPROVAL_CLOSED', path: 'approvalId' };
