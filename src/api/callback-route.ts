@@ -17,7 +17,7 @@ export async function callbackRoute(
   server: FastifyInstance,
   { services, gate }: { services: Services; gate: Gate },
 ): Promise<void> {
-  server.addHook('onRequest', async (request) => void (await gate.admit(request)));
+  server.addHook('onRequest', (request) => gate.admit(request));
   // Nothing is parsed for a caller without a valid token.
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'string' }, (_request, body, done) => done(null, body));

@@ -76,7 +76,10 @@ export async function createHttpRoute(
     // Before the body is read, so that a flood is not parsed.
     async onRequest(this: void, request: FastifyRequest, reply: FastifyReply) {
       // Each operation on a socket is admitted by itself.
-      if (request.ws) return void (await gate.admit(request));
+      if (request.ws) {
+        await gate.admit(request);
+        return;
+      }
       const controller = new AbortController();
       inFlight.set(controller, reply.raw);
       reply.raw.once('close', () => {

@@ -20,6 +20,7 @@ import { type Offer, listTools } from './tools/mcp/list-tools.js';
 import { type McpServerDefinition, mcpServerKind } from './tools/mcp/server-kind.js';
 import { modelKind } from './models/model.js';
 import { modelsPort } from './models/port.js';
+import { type RelyingParty, createRelyingParty } from './oidc/relying-party.js';
 import { createGuard } from './outbound/guard.js';
 import { createSend } from './outbound/send.js';
 import { type Catalogue, loadCatalogue } from './registry/catalogue.js';
@@ -44,6 +45,7 @@ export interface Capabilities {
   /** The global capabilities that come with the code, as the rows that they would have. */
   provided: readonly Capability[];
   signer: Signer;
+  oidc: RelyingParty;
   fileLinks: FileLinks;
   callbacks: Callbacks;
   findAgent(tx: Transaction, tenantId: string, name: string): Promise<Agent>;
@@ -91,7 +93,8 @@ const kinds: Kind[] = [agentKind, modelKind, knowledgeBaseKind, toolKind, connec
 export function createCapabilities(options: CapabilitiesOptions): Capabilities {
   const { db, secretKey, egressAllow, limits, clock, log } = options;
   const guard = createGuard(egressAllow);
-  const sealer = createSealer(createVault(secretKey), log);
+  const vault = createVault(secretKey);
+  const sealer = createSealer(vault, log);
   const finderFor = createFinders(db, sealer, options.provided);
   const provided = options.provided.map(({ row }) => row);
   const signer = createSigner(secretKey);
@@ -132,6 +135,7 @@ export function createCapabilities(options: CapabilitiesOptions): Capabilities {
     registry: createRegistry(sealer, kinds, limits, provided),
     provided,
     signer,
+    oidc: createRelyingParty(vault, (tenantId) => createSend(guard, tenantId, limits)),
     fileLinks: fileServices.links,
     callbacks,
     findAgent: agentFinder(finderFor),

@@ -58,7 +58,8 @@ export function revokeGrant(ctx: RequestContext, { grantId }: { grantId: string 
 export const loadGrants = defineLoader(async ({ actor }, tx, memberIds: string[]) => {
   const grants = await tx.memberGrant.findMany({ where: { memberId: { in: memberIds } }, orderBy: { id: 'asc' } });
   const visible = grants.filter(({ workspaceId: id }) => id === null || may(actor, 'see', 'Workspace', { id }));
-  const byMember = Map.groupBy(visible, (grant) => grant.memberId);
+  const byMember = new Map(memberIds.map((id): [string, MemberGrant[]] => [id, []]));
+  for (const grant of visible) byMember.get(grant.memberId)?.push(grant);
   return memberIds.map((id) => byMember.get(id) ?? []);
 });
 

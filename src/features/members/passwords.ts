@@ -42,7 +42,7 @@ export function issuePasswordReset(
   return changeAccess(ctx, async (tx) => {
     const member = await requireMember(tx, memberId);
     await requireHoldingAllOf(ctx, tx, member.id, 'reset the password of');
-    if (member.passwordHash === null) {
+    if (member.passwordHash === null && member.oidcSubject !== null) {
       // With a password, they would keep their way in after the provider had shut them out.
       const message = "This member signs in through the tenant's provider, and has no password to reset.";
       throw new UserError('INPUT_INVALID', message, 'memberId');

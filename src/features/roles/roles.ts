@@ -86,6 +86,7 @@ export function deleteRole(ctx: RequestContext, { roleId }: { roleId: string }):
       members: await tx.member.count({ where: { grants: { some: where } } }),
       keys: await tx.apiKey.count({ where: { ...where, revokedAt: null, OR: [{ expiresAt: null }, unexpired] } }),
       invitations: await tx.invitation.count({ where: { ...where, ...unexpired } }),
+      'group mappings': await tx.groupMapping.count({ where }),
     }).filter(([, count]) => count > 0);
     if (uses.length > 0) {
       const holders = uses.map(([kind, count]) => `${kind} (${count})`).join(', ');

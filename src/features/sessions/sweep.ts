@@ -2,7 +2,7 @@ import { withSystem } from '../../db/system.js';
 import type { Chore } from '../../queue/upkeep.js';
 import type { Services } from '../context.js';
 
-const TABLES = ['sessions', 'invitations', 'password_resets', 'password_tallies'];
+const TABLES = ['sessions', 'invitations', 'password_resets', 'password_tallies', 'used_states'];
 const BATCH = 5000;
 
 /** Only frees space: every reader of these tables checks `expires_at` itself. */

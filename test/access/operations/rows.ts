@@ -11,6 +11,8 @@ export const members = [...readers, 'runner', 'approver'];
 export interface Row {
   /** The roles that succeed with a key for the whole tenant, and `operator` if the operator does. */
   allowed: string[];
+  /** `none`: it is for callers who have none yet. `session`: it is for every member, and for no key. `allowed` is then empty. */
+  credential?: 'none' | 'session';
   /** A key for one workspace is refused, whatever its role. */
   tenantWide?: boolean;
   /** Its target belongs to no workspace, so a key for any of them reaches it. */
@@ -18,9 +20,9 @@ export interface Row {
   /** Makes what the operation acts on, in the main workspace, and gives its id. Without it, the operation takes none. */
   target?(weft): Promise<string> | string;
   /** The operation's text and variables. */
-  request(id: string): [string, object?];
-  /** For a mutation: the action of its audit entry. */
-  audit?: string;
+  request(id: string, caller): [string, object?];
+  /** For a mutation: the action of its audit entry, or null if it stores nothing. */
+  audit?: string | null;
 }
 
 export const mutation = (name: string, input: object): [string, object] => [mutationText(name), { input }];
