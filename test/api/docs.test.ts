@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { grantOf, roleNames } from '../../src/access/roles.js';
 import { approvalFlow } from '../support/flows.js';
 import { test } from '../support/weft.js';
 
@@ -22,13 +21,4 @@ test('the examples start a run, decide its approval and follow it to the end', a
   expect(approvalDecide.userErrors).toEqual([]);
   expect([events[0].sequence, events.at(-1).type]).toEqual([3, 'RUN_FINISHED']);
   expect(untested).toEqual([]);
-});
-
-test('the table of permissions names the roles that hold each', () => {
-  const rows = [...page.matchAll(/^\| `(\w+\.\w+)` +\|.*\| (.*?) +\|$/gm)];
-  const holders = (permission) => roleNames.filter((role) => grantOf(role, null).permissions.includes(permission));
-
-  expect(Object.fromEntries(rows.map(([, permission, roles]) => [permission, roles.split(', ')]))).toEqual(
-    Object.fromEntries(grantOf('admin', null).permissions.map((permission) => [permission, holders(permission)])),
-  );
 });

@@ -16,13 +16,15 @@ export async function findTenantId({ db }: RequestContext, slug: string): Promis
 }
 
 function redeemable({ clock }: RequestContext, token: string) {
-  return { where: { secretHash: hashSecret(token), expiresAt: { gt: clock.now() } } };
+  return { secretHash: hashSecret(token), expiresAt: { gt: clock.now() } };
 }
 
 export function findInvitation(ctx: RequestContext, token: string): Promise<Invitation | null> {
-  return withSystem(ctx.db, (tx) => tx.invitation.findUnique(redeemable(ctx, token)));
+  const where = { ...redeemable(ctx, token), tenant: { deletedAt: null } };
+  return withSystem(ctx.db, (tx) => tx.invitation.findUnique({ where }));
 }
 
 export function findPasswordReset(ctx: RequestContext, token: string): Promise<PasswordReset | null> {
-  return withSystem(ctx.db, (tx) => tx.passwordReset.findUnique(redeemable(ctx, token)));
+  const where = { ...redeemable(ctx, token), member: { tenant: { deletedAt: null } } };
+  return withSystem(ctx.db, (tx) => tx.passwordReset.findUnique({ where }));
 }
