@@ -48,6 +48,7 @@ describe('a suspended tenant', () => {
 
     await expect(workflow.start()).rejects.toMatchObject(SUSPENDED);
     await expect(workflow.start({}, { draft: true })).rejects.toMatchObject(SUSPENDED);
+    await expect(weft.mutate('chatSend', { workflowId: workflow.id, message: 'Hi' })).rejects.toMatchObject(SUSPENDED);
     await expect(weft.mutate('toolTry', { toolId: tool.id })).rejects.toMatchObject(SUSPENDED);
     await expect(weft.upload('a.txt', 'Text')).rejects.toMatchObject(SUSPENDED);
     await expect(base.add({ b: 'a pear' })).rejects.toMatchObject(SUSPENDED);
@@ -89,8 +90,12 @@ describe('deleting a tenant', () => {
     const workflow = await weft.publish(chain([ask, done], { stateSchema }));
     await workflow.start({ value: 'large '.repeat(5000) }).output();
     const waiting = await (await weft.publish(approvalFlow({ timeoutMs: 3_600_000 }))).start().untilWaiting();
+    const workflowId = workflow.id;
+    await weft.mutate('scheduleCreate', { workflowId, name: 'Yearly', cron: '0 0 1 1 *', timeZone: 'UTC' });
+    await weft.run((await weft.mutate('chatSend', { workflowId, message: 'Hi' }, 'run { id }')).run).untilFinished();
     const where = { tenantId: weft.tenantId };
-    await vi.waitUntil(() => server.inspect((tx) => tx.dailyUsage.count({ where })));
+    const booked = () => server.inspect((tx) => tx.dailyUsage.aggregate({ where, _sum: { calls: true } }));
+    await vi.waitUntil(async () => (await booked())._sum.calls >= 3, 10_000);
     // Only the waiting run's alarm is left.
     await vi.waitUntil(async () => (await rowsMentioning(server, weft.tenantId))['pgboss.job_common'] === 1, 10_000);
     return { base, waiting };

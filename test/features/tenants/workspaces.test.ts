@@ -22,7 +22,7 @@ async function expectOnlyAccountsLeft(server, { tenantId }) {
   await vi.waitFor(async () => expect(await others()).toEqual([]), 5000);
 }
 
-/** A workflow with two versions, a schedule, a draft's run, a large value, a decision and an alarm. */
+/** A workflow with two versions, a schedule, a conversation, a draft's run, a large value, a decision and an alarm. */
 async function busyWorkflow(weft, where = {}) {
   const flow = caller('busy', { ...review, timeoutMs: DAY });
   const workflow = await weft.publish(flow, where);
@@ -33,6 +33,8 @@ async function busyWorkflow(weft, where = {}) {
     await run.approve();
     await run.untilFinished();
   }
+  const turn = await weft.mutate('chatSend', { workflowId: workflow.id, message: 'Hello' }, 'run { id }');
+  await weft.run(turn.run).cancel();
   return workflow;
 }
 
@@ -43,6 +45,22 @@ test('a workspace takes any name that is free', async ({ weft }) => {
 
   expect(await rename('Sales')).toEqual({ workspace: { name: 'Sales' } });
   await expect(rename('Taken')).rejects.toMatchObject({ code: 'ALREADY_EXISTS', path: 'name' });
+});
+
+test('every table that names a workspace or a workflow hangs from it by foreign keys', async ({ server }) => {
+  const loose = await server.inspect(
+    (tx) => tx.$queryRaw`
+      WITH RECURSIVE below (owner, part) AS (
+        VALUES ('workspace_id', 'workspaces'::regclass::oid), ('workflow_id', 'workflows'::regclass::oid)
+        UNION
+        SELECT owner, conrelid FROM below JOIN pg_constraint ON confrelid = part AND confdeltype = 'c'
+      )
+      SELECT DISTINCT relname::text AS name FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
+      WHERE relkind = 'r' AND attname IN ('workspace_id', 'workflow_id')
+        AND (attname::text, attrelid) NOT IN (SELECT owner, part FROM below) ORDER BY 1`,
+  );
+
+  expect(loose).toEqual([{ name: 'audit_entries' }, { name: 'daily_usage' }]);
 });
 
 describe('deleting a workflow', () => {
