@@ -63,9 +63,11 @@ export const loadDecisions = defineLoader(async ({ actor, engine }, tx, approval
       return content && mask ? maskContent(mask, nodeIds.get(row.approvalId) ?? '', content) : content;
     });
   });
-  const decisions = rows.map((row, index) => ({ ...row, ...(contents[index] ?? ERASED_CONTENT) }));
-  const byApproval = Map.groupBy(decisions, ({ approvalId }) => approvalId);
-  return approvals.map(({ id }): Decision[] => byApproval.get(id) ?? []);
+  const byApproval = new Map(approvals.map(({ id }): [string, Decision[]] => [id, []]));
+  for (const [index, row] of rows.entries()) {
+    byApproval.get(row.approvalId)?.push({ ...row, ...(contents[index] ?? ERASED_CONTENT) });
+  }
+  return approvals.map(({ id }) => byApproval.get(id) ?? []);
 });
 
 /** As the step's result will be masked, in which it is one of `decisions`. */
