@@ -41,7 +41,7 @@ export const schedules: Resolvers = {
     paused: ({ nextRunAt }) => nextRunAt === null,
     nextTicks: (schedule, { count }) => nextTicksOf(schedule, count),
     createdBy: ({ createdBy }, _, ctx) => loadPrincipal(ctx, createdBy),
-    lastTick: lastTickOf,
+    lastTick: (schedule, _, ctx) => lastTickOf(ctx, schedule),
     lastRun: (schedule, _, ctx) => loadLastRun(ctx, schedule),
     runs: ({ id, workflowId }, request, ctx) => listRuns(ctx, { workflowId, startedBy: id }, request),
   },

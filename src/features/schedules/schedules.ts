@@ -12,7 +12,7 @@ import { nextTick } from './cron.js';
 export type Schedule = Omit<ScheduleRow, 'input'>;
 export const omit = { input: true } as const;
 
-export interface Tick {
+interface Tick {
   at: Date;
   outcome: 'STARTED' | 'SKIPPED' | 'REFUSED';
   code: string | null;
@@ -77,7 +77,10 @@ export function nextTicksOf(schedule: Schedule, count: number): Date[] {
   return ticks;
 }
 
-export function lastTickOf({ tickAt: at, tickCode: code, tickMessage: message }: Schedule): Tick | null {
+/** A refusal may quote the input, so its message is for those who may read that. */
+export function lastTickOf({ actor }: RequestContext, schedule: Schedule): Tick | null {
+  const { workspaceId, tickAt: at, tickCode: code } = schedule;
+  const message = may(actor, 'edit', 'Schedule', { workspaceId }) ? schedule.tickMessage : null;
   return at && { at, code, message, outcome: code === null ? 'STARTED' : code === OVERLAP ? 'SKIPPED' : 'REFUSED' };
 }
 

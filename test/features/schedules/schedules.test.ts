@@ -176,6 +176,11 @@ test('a tick whose input no longer fits says so, and the schedule goes on once m
     lastRun: null,
   });
 
+  expect((await schedule.read('lastTick { code message }', await weft.as('viewer'))).lastTick).toEqual({
+    code: 'INPUT_INVALID',
+    message: null,
+  });
+
   await schedule.update({ input: { value: 3 } });
   await tick('02:00');
   expect((await schedule.read()).lastTick).toEqual({ at: at('02:00'), outcome: 'STARTED', code: null, message: null });
