@@ -143,7 +143,7 @@ test('a bad request is told why, and starts nothing', async ({ weft }) => {
     ['422 INPUT_INVALID', { body: '{"value": 1e999}' }],
     ['422 INPUT_INVALID', { headers: { 'idempotency-key': 'k'.repeat(256) } }],
   ]) {
-    const request = `${key} ${JSON.stringify(options).slice(0, 60)}`;
+    const request = JSON.stringify([key, options]).slice(0, 80);
     expect([request, await outcomeOf(postRun(weft, weft, key, options))]).toEqual([request, expected]);
   }
   const rounded = await postRun(weft, weft, 'echo', { body: '{"value": {"id": 9007199254740993}}' });
