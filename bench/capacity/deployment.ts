@@ -28,6 +28,7 @@ export async function startDeployment() {
       DATABASE_URL: urlAs('weft'),
       WEFT_DATABASE_CONNECTIONS: String(CONNECTIONS),
       WEFT_PORT: '0',
+      WEFT_LIMIT_REQUESTS_PER_SECOND: '1000000',
       WEFT_OPERATOR_KEY: deployment.operatorKey,
       WEFT_SECRET_KEY: 'the secret key of the benchmark, long enough',
       WEFT_EGRESS_ALLOW: '127.0.0.1',

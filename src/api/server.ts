@@ -6,7 +6,7 @@ import type { Services } from '../features/context.js';
 import { callbackRoute } from './callback-route.js';
 import { fileRoutes } from './file-routes.js';
 import { formatError } from './format-error.js';
-import { createHttpRoute } from './graphql-http.js';
+import { createHttpHandler } from './graphql-http.js';
 import { createSocketHandler } from './graphql-socket.js';
 import { createGate } from './limits/gate.js';
 import { createOperationReader } from './limits/read-operation.js';
@@ -55,9 +55,11 @@ export async function createServer(services: Services, trustedProxies: string[] 
   const schema = createSchema();
   const gate = createGate(services);
   const graphql = { services, schema, gate, readOperation: createOperationReader(schema, limits) };
-  const route = { url: '/graphql', ...(await createHttpRoute(server, graphql)) };
-  server.route({ ...route, method: 'POST' });
-  server.route({ ...route, method: 'GET', wsHandler: createSocketHandler(graphql) });
+  await server.register(async (scope) => {
+    const handler = await createHttpHandler(scope, graphql);
+    scope.post('/graphql', handler);
+    scope.route({ method: 'GET', url: '/graphql', handler, wsHandler: createSocketHandler(graphql) });
+  });
   await server.register(fileRoutes, { services, gate });
   await server.register(callbackRoute, { services, gate });
   await server.register(triggerRoutes, { gate });

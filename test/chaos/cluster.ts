@@ -19,6 +19,7 @@ export async function startCluster() {
     WEFT_OPERATOR_KEY: operatorKey,
     WEFT_SECRET_KEY: 'the secret key of the chaos run, long enough',
     WEFT_EGRESS_ALLOW: '127.0.0.1',
+    WEFT_LIMIT_REQUESTS_PER_SECOND: '1000000',
   };
   const server = { args: ['serve', '--no-worker'] };
   const workers = Array.from({ length: WORKERS }, () => ({ args: ['worker'] }));

@@ -8,12 +8,16 @@ import { type RequestContext, type Services, createContext } from '../../feature
 import { networkOf } from './network.js';
 import { createRate } from './rate.js';
 
+const FRESH_MS = 1000;
+
 /** Every route and socket lets its callers in here. Each process counts for itself. */
 export interface Gate {
   /** Authenticates a request and counts it. Call it before reading the body. */
   admit(request: FastifyRequest, signal?: AbortSignal): Promise<RequestContext>;
   /** The same for one operation on a socket. */
   admitCall(call: Call, signal?: AbortSignal): Promise<RequestContext>;
+  /** Whether its credential was checked long enough ago to need checking again. */
+  isStale(ctx: RequestContext): boolean;
   /** Counts a subscription or a stream of events against its credential, until the returned function is called. */
   openStream(ctx: RequestContext): () => void;
 }
@@ -42,6 +46,8 @@ export function createGate(services: Services): Gate {
   // Says only whose rate a request counts against, so that a flood is refused without the database. It admits nobody.
   const credentialIds = new LRUCache<string, string>({ max: 10_000 });
   const streams = new Map<string, number>();
+  const admittedAt = new WeakMap<RequestContext, number>();
+  const now = () => services.clock.now().getTime();
 
   function refuse(who: string): never {
     const limit = `${requestsPerSecond} requests a second (WEFT_LIMIT_REQUESTS_PER_SECOND)`;
@@ -77,8 +83,10 @@ export function createGate(services: Services): Gate {
       const log = services.log.child({ requestId: request.id });
       const ctx = await admitCall({ authorization: request.headers.authorization, address: request.ip, log }, signal);
       request.log = ctx.log;
+      admittedAt.set(ctx, now());
       return ctx;
     },
+    isStale: (ctx) => now() - (admittedAt.get(ctx) ?? 0) >= FRESH_MS,
     openStream({ actor }) {
       requireCredential(actor);
       const { credentialId } = actor;

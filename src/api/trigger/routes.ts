@@ -1,11 +1,11 @@
-import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyReply } from 'fastify';
 import { AccessError, requireCredential } from '../../access/actor.js';
 import { UserError } from '../../base/errors.js';
-import { required } from '../../base/required.js';
 import type { RequestContext } from '../../features/context.js';
 import { followRun } from '../../features/runs/follow-run.js';
 import { describeRun, findWorkflowToStart, lookAtRun, triggerRun } from '../../features/runs/http-trigger.js';
 import { type Run, loadDetail } from '../../features/runs/runs.js';
+import { admitCallers } from '../admit-callers.js';
 import { formatError } from '../format-error.js';
 import type { Gate } from '../limits/gate.js';
 import { streamEvents } from './event-stream.js';
@@ -34,7 +34,7 @@ type OfRun = { Params: { id: string } };
 type OfWorkflow = { Params: { workspaceId: string; key: string }; Body: Buffer | undefined };
 
 export async function triggerRoutes(server: FastifyInstance, { gate }: { gate: Gate }): Promise<void> {
-  const contextOf = admitCallers(server, gate);
+  const contextOf = admitCallers(server, gate, requireCredential);
 
   // `curl -d` calls its body a form, so every body is read as JSON. A key is a header that no form can send.
   server.removeAllContentTypeParsers();
@@ -89,30 +89,4 @@ export async function triggerRoutes(server: FastifyInstance, { gate }: { gate: G
 
 async function sendRun(ctx: RequestContext, reply: FastifyReply, run: Run): Promise<FastifyReply> {
   return reply.code(run.finishedAt ? 200 : 202).send(await describeRun(ctx, run));
-}
-
-/** Before any body is read. A context's signal aborts when its caller leaves or the server stops. */
-function admitCallers(server: FastifyInstance, gate: Gate): (request: FastifyRequest) => RequestContext {
-  const contexts = new WeakMap<FastifyRequest, RequestContext>();
-  const inFlight = new Map<AbortController, { shouldKeepAlive: boolean }>();
-
-  server.addHook('onRequest', async (request, reply) => {
-    const controller = new AbortController();
-    inFlight.set(controller, reply.raw);
-    reply.raw.once('close', () => {
-      inFlight.delete(controller);
-      controller.abort();
-    });
-    void reply.header('cache-control', 'no-store');
-    const ctx = await gate.admit(request, controller.signal);
-    requireCredential(ctx.actor);
-    contexts.set(request, ctx);
-  });
-  server.addHook('preClose', async () => {
-    for (const [controller, response] of inFlight) {
-      response.shouldKeepAlive = false;
-      controller.abort();
-    }
-  });
-  return (request) => required(contexts.get(request));
 }
