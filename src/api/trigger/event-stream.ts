@@ -74,7 +74,9 @@ async function drains(response: ServerResponse, signal: AbortSignal, withinMs: n
 
 /** The last event brings the result, so that a caller needs no other request. */
 async function describeEvent(ctx: RequestContext, event: RunEvent) {
-  const { runId, sequence, type, at, nodeId, attempt, text, step } = event;
+  const { runId, sequence, type, at, nodeId, attempt, text, step, replyId, replaces } = event;
   const run = type === 'RUN_FINISHED' ? await describeRun(ctx, await lookAtRun(ctx, runId)) : undefined;
-  return { sequence, type, at, nodeId, attempt, text, step: step && { id: stepIdOf(step), status: step.status }, run };
+  const reply = replyId === null ? undefined : { replyId, replaces };
+  const ofStep = step && { id: stepIdOf(step), status: step.status };
+  return { sequence, type, at, nodeId, attempt, text, ...reply, step: ofStep, run };
 }

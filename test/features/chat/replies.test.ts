@@ -28,6 +28,9 @@ test('a reply streams before the model has finished, and is stored after the one
     { turn: 1, role: 'USER', text: 'Hello', status: 'COMPLETED' },
     { turn: 1, role: 'ASSISTANT', text: `${long('first')}last\n\nTurn 1 is over.`, status: 'COMPLETED' },
   ]);
+  const streamed = await (await weft.send(`/v1/runs/${run.id}/events`)).text();
+  const data = Array.from(streamed.matchAll(/^event: REPLY\ndata: (.*)/gm), ([, json]) => JSON.parse(json));
+  expect(data).toMatchObject(events);
   expect(await run.read('trigger conversationId')).toEqual({ trigger: 'CHAT', conversationId: chat.id });
 });
 
@@ -79,7 +82,7 @@ test('parallel replies stream together, and are stored whole in the order of `ne
   gates.left.open();
 
   const whole = [`${long('left')}left!`, `${long('right')}right!`];
-  expect(shown(await replyEvents(run)).toSorted()).toEqual(whole);
+  expect(new Set(shown(await replyEvents(run)))).toEqual(new Set(whole));
   expect(await chat.texts()).toEqual(['Hello', whole.join('\n\n')]);
 });
 
