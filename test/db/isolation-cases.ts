@@ -7,7 +7,7 @@ import { bytes, createTenant } from './fixtures.js';
 const REFUSED = /row-level security/;
 
 function capability(tenantId: string | null, name: string) {
-  return { data: { id: newId('capability'), tenantId, kind: 'tool', name, settings: bytes } };
+  return { data: { id: newId('capability'), tenantId, kind: 'tool', name, settings: bytes, secrets: bytes } };
 }
 
 /** What must hold whichever kind of user Weft connects as. */

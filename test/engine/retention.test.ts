@@ -151,7 +151,14 @@ test("the stored bytes go from every table, and a draft's program goes with its 
 
   await pass(server, 8);
   expect(await tablesWith(server, marker)).toEqual([]);
-  expect(await tablesWith(server, run.id)).toEqual(['audit_entries', 'runs', 'steps', 'waits']);
+  expect(await tablesWith(server, run.id)).toEqual([
+    'approvals',
+    'audit_entries',
+    'decisions',
+    'runs',
+    'steps',
+    'waits',
+  ]);
   expect(await count(server, weft, 'program')).toBe(2);
 
   await pass(server, 83);
