@@ -183,7 +183,7 @@ const definitions = {
     },
   },
   'runs.cancel': {
-    description: 'Cancel any run.',
+    description: 'Cancel any run that one can read.',
     allow: ({ can, scope }) => can('cancel', 'Run', scope),
   },
   'conversations.delete': {

@@ -1,7 +1,9 @@
 import { describe, expect } from 'vitest';
 import { authenticate } from '../../src/access/credentials.js';
 import { echoFlow } from '../support/flows.js';
-import { test } from '../support/weft.js';
+import { testWith } from '../support/weft.js';
+
+const test = testWith({ limits: { customRoles: 3 } });
 
 const HOUR = 3_600_000;
 const FORBIDDEN = { code: 'FORBIDDEN' };
@@ -45,6 +47,11 @@ describe('a custom role', () => {
     ]) {
       await expect(createRole(weft, name, permissions)).rejects.toMatchObject({ code, path });
     }
+  });
+
+  test('is refused past the limit', async ({ weft }) => {
+    for (const name of ['a', 'b', 'c']) await createRole(weft, name, []);
+    await expect(createRole(weft, 'd', [])).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
   });
 
   test('is deleted only once nothing has it', async ({ weft }) => {
@@ -95,7 +102,7 @@ describe('nobody gains or takes away what they do not hold', () => {
       ['sessionRevoke', { sessionId: session.id }],
       ['memberRemove', { memberId: strong.memberId }],
     ]) {
-      await expect(manager.mutate(name, input), name).rejects.toThrow(/^FORBIDDEN: You cannot .* you do not hold/);
+      await expect(manager.mutate(name, input)).rejects.toThrow(/^FORBIDDEN: You cannot .* you do not hold/);
     }
     await manager.mutate('grantCreate', { memberId: strong.memberId, role: 'runner' });
   });

@@ -16,7 +16,7 @@ const issueReset = async (weft, { memberId }) =>
   (await weft.mutate('passwordResetCreate', { memberId }, 'token')).token;
 const reset = (weft, token) => weft.withKey().mutate('passwordReset', { token, newPassword: password }, 'token');
 const codesOf = async (attempts) =>
-  (await Promise.allSettled(attempts)).map(({ reason }) => reason?.code ?? 'OK').toSorted();
+  (await Promise.allSettled(attempts)).map(({ reason }) => String(reason?.code ?? 'OK')).toSorted();
 
 async function signIn(weft, account) {
   const input = { tenant: weft.slug, email: account.email, password: account.password };
