@@ -147,11 +147,8 @@ describe('a quorum', () => {
 
     const outcomes = await Promise.all([...deciders, ...deciders].map((decider) => approval.approve(decider)));
 
-    expect(outcomes.filter((outcome) => !/CLOSED|ALREADY/.test(outcome)).toSorted()).toEqual([
-      'APPROVED',
-      'OPEN',
-      'OPEN',
-    ]);
+    const count = (pattern) => outcomes.filter((outcome) => pattern.test(outcome)).length;
+    expect([/^OPEN$/, /^APPROVED$/, /^(APPROVAL_CLOSED|ALREADY_DECIDED)$/].map(count)).toEqual([2, 1, 7]);
     await approval.run.output();
     expect(new Set((await approval.run.step('review')).output.decisions.map(({ by }) => by)).size).toBe(3);
   });
