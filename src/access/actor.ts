@@ -10,6 +10,8 @@ export interface Actor {
   email?: string;
   /** When the credential stops working. */
   expiresAt?: Date;
+  /** How often a key had been rotated when it was read. */
+  rotations?: number;
   /** Null for the operator, who stands outside every tenant. */
   tenantId: string | null;
   grants: readonly Grant[];

@@ -1,5 +1,5 @@
 /** Reads a credential and all that it holds, in one statement. */
-import { Prisma, type Transaction } from '../db/database.js';
+import { type ApiKey, Prisma, type Transaction } from '../db/database.js';
 import type { Actor, Grant } from './actor.js';
 import { grantOf } from './roles.js';
 
@@ -13,12 +13,14 @@ interface HeldRow {
 }
 
 type CredentialRow = HeldRow &
-  Pick<Actor, 'id' | 'credentialId' | 'tenantId'> & { email?: string; expiresAt: Date | null };
+  Pick<Actor, 'id' | 'credentialId' | 'tenantId' | 'email' | 'rotations'> &
+  Partial<Pick<ApiKey, 'expiresAt' | 'oldSecretHash' | 'oldSecretExpiresAt'>>;
 
 export type CredentialKind = 'key' | 'session';
 
 const keys = Prisma.sql`
-  SELECT c.id, c.id AS "credentialId", c.tenant_id AS "tenantId", c.expires_at AS "expiresAt",
+  SELECT c.id, c.id AS "credentialId", c.tenant_id AS "tenantId", c.expires_at AS "expiresAt", c.rotations,
+    c.old_secret_hash AS "oldSecretHash", c.old_secret_expires_at AS "oldSecretExpiresAt",
     c.role, c.workspace_id AS "workspaceId", r.permissions AS custom
   FROM api_keys c LEFT JOIN roles r ON r.tenant_id = c.tenant_id AND r.name = c.role`;
 
@@ -39,6 +41,12 @@ function working(kind: CredentialKind, now: Date): Prisma.Sql {
     AND EXISTS (SELECT FROM tenants t WHERE t.id = c.tenant_id AND t.deleted_at IS NULL)`;
 }
 
+function opensWith(kind: CredentialKind, secretHash: string, now: Date): Prisma.Sql {
+  const current = Prisma.sql`c.secret_hash = ${secretHash}`;
+  if (kind === 'session') return current;
+  return Prisma.sql`(${current} OR (c.old_secret_hash = ${secretHash} AND c.old_secret_expires_at > ${now}))`;
+}
+
 /** Also notes the use. A row that another transaction holds is left for a later request, so this never waits. */
 export async function useCredential(
   tx: Transaction,
@@ -47,7 +55,7 @@ export async function useCredential(
   now: Date,
 ): Promise<Actor | undefined> {
   const { table, select } = kinds[kind];
-  const found = Prisma.sql`c.secret_hash = ${secretHash} AND ${working(kind, now)}`;
+  const found = Prisma.sql`${opensWith(kind, secretHash, now)} AND ${working(kind, now)}`;
   const stale = new Date(now.getTime() - LAST_USE_PRECISION_MS);
   return actorOf(
     await tx.$queryRaw`
@@ -56,6 +64,7 @@ export async function useCredential(
           SELECT c.id FROM ${table} c WHERE ${found} AND (c.last_used_at IS NULL OR c.last_used_at <= ${stale})
           FOR NO KEY UPDATE SKIP LOCKED))
       ${select} WHERE ${found}`,
+    secretHash,
   );
 }
 
@@ -76,11 +85,12 @@ export async function selectGrants(tx: Transaction, holderId: string, now: Date)
   );
 }
 
-function actorOf(rows: CredentialRow[]): Actor | undefined {
+function actorOf(rows: CredentialRow[], secretHash?: string): Actor | undefined {
   const [first] = rows;
   if (!first) return undefined;
-  const { id, credentialId, tenantId, email, expiresAt } = first;
-  return { id, credentialId, tenantId, email, expiresAt: expiresAt ?? undefined, grants: grantsOf(rows) };
+  const { id, credentialId, tenantId, email, rotations } = first;
+  const expiresAt = secretHash && secretHash === first.oldSecretHash ? first.oldSecretExpiresAt : first.expiresAt;
+  return { id, credentialId, tenantId, email, rotations, expiresAt: expiresAt ?? undefined, grants: grantsOf(rows) };
 }
 
 function grantsOf(rows: HeldRow[]): Grant[] {

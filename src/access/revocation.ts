@@ -1,4 +1,4 @@
-/** A subscription is authorised when it opens, so it has to end when its actor holds less than it did then. */
+/** A subscription or a request is authorised when it begins, so it has to end when its actor holds less than it did then. */
 import type { Clock } from '../base/clock.js';
 import type { Database, Transaction } from '../db/database.js';
 import { notify } from '../db/notify.js';
@@ -35,7 +35,13 @@ export async function requireUndiminished(
 ): Promise<void> {
   if (actor.tenantId === null) return;
   const current = await selectActor(tx, actor.credentialId, clock.now());
-  if (!current) throw new AccessError('UNAUTHENTICATED', 'This key or session has been revoked, or has expired.');
+  // The old secret of a rotated key expires before the key does.
+  if (!current || (actor.expiresAt && actor.expiresAt <= clock.now())) {
+    throw new AccessError('UNAUTHENTICATED', 'This key or session has been revoked, or has expired.');
+  }
+  if (current.rotations !== actor.rotations) {
+    throw new AccessError('UNAUTHENTICATED', 'This key has been rotated. Try again.');
+  }
 
   // A role counts beside its permissions, since approvals are assigned by its name.
   const lost = actor.grants.find(
@@ -43,5 +49,5 @@ export async function requireUndiminished(
       !grantsIn(current, grant.workspaceId).some(({ role }) => role === grant.role) ||
       lacking(current, grant).length > 0,
   );
-  if (lost) throw new AccessError('FORBIDDEN', `Your role "${lost.role}" was taken away or narrowed. Subscribe again.`);
+  if (lost) throw new AccessError('FORBIDDEN', `Your role "${lost.role}" was taken away or narrowed. Try again.`);
 }

@@ -102,6 +102,9 @@ CREATE TABLE "api_keys" (
     "expires_at" TIMESTAMPTZ(3),
     "last_used_at" TIMESTAMPTZ(3),
     "revoked_at" TIMESTAMPTZ(3),
+    "rotations" INTEGER NOT NULL DEFAULT 0,
+    "old_secret_hash" TEXT,
+    "old_secret_expires_at" TIMESTAMPTZ(3),
 
     CONSTRAINT "api_keys_pkey" PRIMARY KEY ("id")
 );
@@ -521,6 +524,7 @@ CREATE TABLE "conversations" (
     "title" TEXT,
     "turn_count" INTEGER NOT NULL DEFAULT 0,
     "fields" BYTEA NOT NULL,
+    "secrets" BYTEA,
     "created_at" TIMESTAMPTZ(3) NOT NULL,
     "updated_at" TIMESTAMPTZ(3) NOT NULL,
 
@@ -682,6 +686,9 @@ CREATE INDEX "queued_tallies_tenant_id_idx" ON "queued_tallies"("tenant_id");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "api_keys_secret_hash_key" ON "api_keys"("secret_hash");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "api_keys_old_secret_hash_key" ON "api_keys"("old_secret_hash");
 
 -- CreateIndex
 CREATE INDEX "api_keys_tenant_id_id_idx" ON "api_keys"("tenant_id", "id");

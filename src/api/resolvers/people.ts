@@ -1,4 +1,5 @@
 import { createApiKey, listApiKeys, revokeApiKey } from '../../features/keys/keys.js';
+import { rotateApiKey } from '../../features/keys/rotate.js';
 import { createGrant, loadGrants, readScope, revokeGrant } from '../../features/members/grants.js';
 import {
   acceptInvitation,
@@ -30,6 +31,7 @@ export const people: Resolvers = {
   },
   Mutation: {
     apiKeyCreate: (_, { input }, ctx) => payloadOf(createApiKey(ctx, input)),
+    apiKeyRotate: (_, { input }, ctx) => payloadOf(rotateApiKey(ctx, input)),
     apiKeyRevoke: (_, { input }, ctx) => payload('apiKey', revokeApiKey(ctx, input)),
     invitationCreate: (_, { input }, ctx) => payloadOf(createInvitation(ctx, input)),
     invitationRevoke: (_, { input }, ctx) => payload('invitation', revokeInvitation(ctx, input)),

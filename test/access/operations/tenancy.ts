@@ -51,6 +51,12 @@ export const tenancy: Record<string, Row> = {
     request: (workspaceId) => mutation('apiKeyCreate', { name: 'New', role: 'viewer', workspaceId }),
     audit: 'apiKey.created',
   },
+  apiKeyRotate: {
+    allowed: admins,
+    target: async (weft) => (await weft.as('viewer', { workspaceId: weft.workspaceId })).keyId,
+    request: (apiKeyId) => mutation('apiKeyRotate', { apiKeyId }),
+    audit: 'apiKey.rotated',
+  },
   apiKeyRevoke: {
     allowed: admins,
     target: async (weft) => (await weft.as('viewer', { workspaceId: weft.workspaceId })).keyId,
