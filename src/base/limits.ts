@@ -4,10 +4,17 @@ const HOUR = 3_600_000;
 /** Every limit is also a setting: `valueBytes` is `WEFT_LIMIT_VALUE_BYTES`. */
 export const defaultLimits = {
   requestBytes: 16 * MEGABYTE,
+  /** The time that a request may take to arrive, with its body. */
+  requestArrivalMs: 300_000,
+  /** What a caller without a credential may send: in one GraphQL request, or on one socket in all. */
+  anonymousBytes: MEGABYTE / 8,
+  anonymousAliases: 2,
   /** Of one credential, or of one address without any, in one process. */
   requestsPerSecond: 500,
   /** Open at once for one credential, in one process. A stream of events counts as one. */
   subscriptions: 200,
+  /** Open at once from one address, in one process. */
+  sockets: 1000,
   /** The text of a GraphQL request, without its variables. */
   operationLength: 100_000,
   operationTokens: 10_000,
@@ -56,6 +63,10 @@ export const defaultLimits = {
   /** What a user sends in one turn of a chat. */
   messageLength: 100_000,
   messageFiles: 20,
+  /** The workflow's stored message of one turn. */
+  replyLength: 1_000_000,
+  /** The earlier turns that one turn remembers. */
+  memoryLength: 200_000,
   /** From one OpenAPI document, or one MCP server. */
   importedTools: 500,
   /** Of one tenant's OpenID Connect provider. */

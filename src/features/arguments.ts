@@ -30,6 +30,16 @@ export function matching(text: string): { in: string[] } {
   return { in: isName(text) ? [text] : [] };
 }
 
+/** A condition on a column that a caller searches. Prisma would leave the wildcards of LIKE as they are. */
+export function containing(text: string, path: string): { contains: string; mode: 'insensitive' } {
+  return { contains: requireText(text, path).replaceAll(/[\\%_]/g, '\\$&'), mode: 'insensitive' };
+}
+
+/** For a filter that a caller may leave out. */
+export function matchingIfGiven(text: string | null | undefined): { in: string[] } | undefined {
+  return typeof text === 'string' ? matching(text) : undefined;
+}
+
 /** The one answer for what does not exist and for what is not the caller's to see. */
 export function notFound(thing: string, path: string): never {
   throw new UserError('NOT_FOUND', `There is no such ${thing}.`, path);

@@ -119,6 +119,8 @@ export type Chat = {
   sys: JsonObject & { message: string };
   /** Earlier turns, oldest first. */
   memory: Exchange[];
+  /** Sensitive texts of earlier turns that are within the fields it was left. Its trace masks them too. */
+  secrets?: string[];
 };
 
 export type Exchange = { message: string; reply: string };

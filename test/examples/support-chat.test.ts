@@ -29,3 +29,17 @@ test('the support chat routes each message, answers from articles and remembers'
   await run.output();
   expect((await chat.texts()).at(-1)).toBe('I am asking a colleague.\n\nIt was paid today.');
 });
+
+test('the support chat goes on when no colleague answers', async ({ server, weft, model }) => {
+  await createBase(weft, { name: 'help_center' });
+  const chat = chatWith(weft, await weft.publish(ir));
+  model.script('person', 'none_of_these');
+  const run = await chat.send('A person, please', { waitMs: 60_000 });
+
+  server.advanceClock(15 * 60_000);
+  await server.runChore('sweep');
+
+  await run.output();
+  expect((await chat.texts()).at(-1)).toContain('nobody is free');
+  expect(await chat.say('Hello?')).toContain('I can help');
+});

@@ -2,6 +2,7 @@ import { type JsonObject, encodeJson } from '../../base/json.js';
 import type { Run, Transaction } from '../../db/database.js';
 import type { EngineServices } from '../services.js';
 import { Masks } from '../trace/masking/masks.js';
+import { lockConversation } from './lock.js';
 import { composeWords } from './words.js';
 
 /**
@@ -16,15 +17,14 @@ export async function endTurn(
 ): Promise<void> {
   const { tenantId, conversationId, turn: number, status, finishedAt } = run;
   if (conversationId === null || number === null) return;
-  // This takes the conversation's lock.
-  await tx.conversation.updateMany({
-    where: { id: conversationId },
-    data: { updatedAt: clock.now(), fields: fields && encodeJson(fields) },
-  });
-
-  const where = { conversationId_number: { conversationId, number } };
   // The shared masks remember how far they have read, and this commit may yet fail.
   const engine = { programs, masks: (await masks.apply(tx, run)) ? new Masks(programs) : masks };
+  await lockConversation(tx, conversationId);
+  const secrets = fields && (await engine.masks.ofRunIds(tx, [run.id])).get(run.id)?.secretsIn(fields);
+  const left = fields && { fields: encodeJson(fields), secrets: secrets?.length ? encodeJson(secrets) : null };
+  await tx.conversation.updateMany({ where: { id: conversationId }, data: { updatedAt: clock.now(), ...left } });
+
+  const where = { conversationId_number: { conversationId, number } };
   const { plain, masked } = await composeWords(tx, engine, await tx.turn.findUniqueOrThrow({ where }));
   const differs = masked.message !== plain.message || masked.reply !== plain.reply;
   const words = { reply: encodeJson(plain.reply), masked: differs ? encodeJson(masked) : null };

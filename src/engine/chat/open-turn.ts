@@ -32,7 +32,8 @@ export async function openTurn(tx: Transaction, run: Run, program: LoadedProgram
   const { endUserId } = conversation;
   const chat: Chat = {
     sys: { message: decodeJson<string>(message), files: decodeJson(files), conversationId, turn: number, endUserId },
-    memory: await selectMemory(tx, conversationId, turnsRemembered(program)),
+    memory: await selectMemory(tx, conversationId, program),
+    ...(conversation.secrets && { secrets: decodeJson<string[]>(conversation.secrets) }),
   };
   const carried = carriedInto(program, decodeJson<JsonObject>(conversation.fields));
   await shareFiles(tx, run, [...fileIdsIn(carried)]);
@@ -55,15 +56,27 @@ function turnsRemembered(program: LoadedProgram): number {
   return Math.max(0, ...[...program.nodes.values()].map(({ spec, config }) => spec.remembers?.(config) ?? 0));
 }
 
-/** Masked, since the new run's trace shows it, and does not know what was sensitive in another run. */
-async function selectMemory(tx: Transaction, conversationId: string, take: number): Promise<Exchange[]> {
+/**
+ * Masked, since the new run's trace shows it, and does not know what was sensitive in another run. Its length is
+ * bounded because only a completed turn pushes an old one out: memory too long to send would fail every later turn.
+ */
+async function selectMemory(tx: Transaction, conversationId: string, program: LoadedProgram): Promise<Exchange[]> {
+  const take = turnsRemembered(program);
   if (take === 0) return [];
   const turns = await tx.turn.findMany({
     where: { conversationId, status: 'COMPLETED' },
     orderBy: { number: 'desc' },
     take,
   });
-  return turns.toReversed().map((turn) => storedWords(turn).masked);
+  const memory: Exchange[] = [];
+  let room = program.language.limits.memoryLength;
+  for (const turn of turns) {
+    const { masked } = storedWords(turn);
+    room -= masked.message.length + masked.reply.length;
+    if (room < 0) break;
+    memory.unshift(masked);
+  }
+  return memory;
 }
 
 /** A field can hold any made-up value, so only the files that an earlier turn used pass on. */

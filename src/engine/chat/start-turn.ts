@@ -4,26 +4,22 @@
  *     accepted (here) ─► opened, by its first claim ─► ended, by the commit that ends its run
  *
  * A turn is accepted and ended under its conversation's row lock. So of a new turn and the end of the one before, one
- * sees the other, and the new turn gets a job that finds its way clear. That lock is taken after any run's.
+ * sees the other, and the new turn gets a job that finds its way clear.
  */
 import { UserError } from '../../base/errors.js';
 import type { FileValue } from '../../base/file-value.js';
 import { type JsonObject, decodeJson, encodeJson } from '../../base/json.js';
-import type { Conversation, Run, Transaction } from '../../db/database.js';
+import type { Run, Transaction } from '../../db/database.js';
 import { recordFileUses } from '../../db/file-rows.js';
 import type { EngineServices } from '../services.js';
 import { type RunRequest, startRun } from '../start.js';
 import { turnInputFields } from './fields.js';
+import { lockConversation } from './lock.js';
 
 export interface TurnRequest extends Omit<RunRequest, 'trigger'> {
   conversationId: string;
   message: string;
   files: FileValue[];
-}
-
-export async function lockConversation(tx: Transaction, id: string): Promise<Conversation | null> {
-  await tx.$executeRaw`SELECT FROM conversations WHERE id = ${id} FOR NO KEY UPDATE`;
-  return tx.conversation.findUnique({ where: { id } });
 }
 
 export async function startTurn(
@@ -32,7 +28,8 @@ export async function startTurn(
   { message, files, ...request }: TurnRequest,
 ): Promise<Run> {
   const { conversationId, tenantId } = request;
-  const conversation = await lockConversation(tx, conversationId);
+  await lockConversation(tx, conversationId);
+  const conversation = await tx.conversation.findUnique({ where: { id: conversationId } });
   if (!conversation) throw new UserError('NOT_FOUND', 'There is no such conversation.', 'conversationId');
   await requireRoom(services, tx, conversationId);
 

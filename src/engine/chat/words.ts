@@ -9,6 +9,7 @@ import type { EngineServices } from '../services.js';
 import { unpackAll } from '../unpack-all.js';
 
 const BETWEEN_REPLIES = '\n\n';
+const STEPS_AT_ONCE = 20;
 
 /** What was said in a turn: as it was said, and as a trace would show it. */
 type Words = { plain: Exchange; masked: Exchange };
@@ -45,23 +46,42 @@ export async function composeWords(
   const steps = await tx.step.findMany({
     where: { runId: { in: runIds }, nodeId: { in: speakers }, status: 'COMPLETED' },
   });
-  const valueOf = await unpackAll(
-    tx,
-    steps.flatMap(({ input, outcome }) => [input, outcome]),
-  );
   const maskOf = await engine.masks.ofRunIds(tx, runIds);
+  const { replyLength } = required(programs.get(required(programIds[0]))).language.limits;
 
-  const replies = inOrderOfBeginning(runId, runs, steps).flatMap(({ runId: id, nodeId, input, outcome }) => {
-    const node = required(nodesOf.get(id)?.get(nodeId));
-    const plain = replyOf(node, { input: valueOf(input), outcome: valueOf<StepOutcome>(outcome) });
-    return plain ? [{ plain, masked: maskOf.get(id)?.reply(nodeId, plain) ?? plain }] : [];
-  });
-  const joined = (form: keyof Words) => replies.map((reply) => reply[form]).join(BETWEEN_REPLIES);
+  const replies: Record<keyof Words, string>[] = [];
+  let room = replyLength;
+  for await (const { runId: id, nodeId, ...step } of unpackSteps(tx, inOrderOfBeginning(runId, runs, steps))) {
+    const plain = replyOf(required(nodesOf.get(id)?.get(nodeId)), step);
+    if (!plain) continue;
+    replies.push({ plain, masked: maskOf.get(id)?.reply(nodeId, plain) ?? plain });
+    room -= plain.length;
+    if (room < 0) break;
+  }
+  const joined = (form: keyof Words) => cutTo(replyLength, replies.map((reply) => reply[form]).join(BETWEEN_REPLIES));
   const message = decodeJson<string>(stored);
   return {
     plain: { message, reply: joined('plain') },
     masked: { message: maskOf.get(runId)?.text(message) ?? message, reply: joined('masked') },
   };
+}
+
+/** A loop can say more than a process can hold, and a turn whose words could not be stored could never end. */
+async function* unpackSteps(tx: Transaction, steps: Step[]) {
+  for (let done = 0; done < steps.length; done += STEPS_AT_ONCE) {
+    const some = steps.slice(done, done + STEPS_AT_ONCE);
+    const valueOf = await unpackAll(
+      tx,
+      some.flatMap(({ input, outcome }) => [input, outcome]),
+    );
+    for (const { runId, nodeId, input, outcome } of some) {
+      yield { runId, nodeId, input: valueOf(input), outcome: valueOf<StepOutcome>(outcome) };
+    }
+  }
+}
+
+function cutTo(length: number, text: string): string {
+  return text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
 }
 
 /** The steps of a child run stand in the place of the step that started it. */

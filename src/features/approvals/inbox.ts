@@ -1,7 +1,7 @@
 import { authorize, reach } from '../../access/ability.js';
 import { tenantIdOf } from '../../access/actor.js';
 import type { ApprovalStatus, Prisma } from '../../db/database.js';
-import { matching } from '../arguments.js';
+import { matchingIfGiven } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { follow } from '../follow.js';
 import { NO_APPROVALS, listing, openApprovals } from '../open-approvals.js';
@@ -73,13 +73,13 @@ function reachOf({ actor }: RequestContext, all: boolean): Where {
 }
 
 function conditionsOf(ctx: RequestContext, filter: Filter): Where[] {
-  const { status, workspaceId, workflowId, runId, startedBy, dueBefore } = filter;
-  const given = (id?: string | null) => (typeof id === 'string' ? matching(id) : undefined);
-  const conditions: Where[] = [{ workspaceId: given(workspaceId) }];
+  const { status, dueBefore } = filter;
+  const ids = [filter.workspaceId, filter.workflowId, filter.runId, filter.startedBy];
+  const [workspaceId, workflowId, runId, startedBy] = ids.map(matchingIfGiven);
+  const conditions: Where[] = [{ workspaceId }];
   if (status) conditions.push({ OR: [NO_APPROVALS, ...status.map((one) => withStatus(ctx, one))] });
-  if (given(runId)) conditions.push({ run: { OR: [{ id: given(runId) }, { rootId: given(runId) }] } });
-  if (given(workflowId)) conditions.push({ run: { workflowId: given(workflowId) } });
-  if (given(startedBy)) conditions.push({ run: { startedBy: given(startedBy) } });
+  if (runId) conditions.push({ run: { OR: [{ id: runId }, { rootId: runId }] } });
+  if (workflowId || startedBy) conditions.push({ run: { workflowId, startedBy } });
   if (typeof filter.decidedBy === 'string') conditions.push(decidedBy(filter.decidedBy));
   if (dueBefore) conditions.push({ wait: { dueAt: { lt: dueBefore } } });
   return conditions;

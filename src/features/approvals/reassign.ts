@@ -1,5 +1,6 @@
 /** A reassignment changes who is asked and nothing else: the quorum, `excludeStarter` and earlier decisions stay. */
 import { authorize, reach } from '../../access/ability.js';
+import { grantsIn, permissionsOf } from '../../access/actor.js';
 import { recordAudit } from '../../access/audit.js';
 import { selectGrants } from '../../access/holders.js';
 import { UserError } from '../../base/errors.js';
@@ -76,8 +77,7 @@ async function requireDeciders(
   for (const name of names) {
     const id = known.get(name);
     const grants = id ? await selectGrants(tx, id, clock.now()) : [];
-    const here = grants.filter((grant) => grant.workspaceId === null || grant.workspaceId === workspaceId);
-    if (!id || !here.some(({ permissions }) => permissions.includes('approvals.decide'))) {
+    if (!id || !permissionsOf(grantsIn({ grants }, workspaceId)).includes('approvals.decide')) {
       const message = `"${name}" is not a member or a key that may decide approvals in this workspace.`;
       throw new UserError('INPUT_INVALID', message, path);
     }

@@ -4,25 +4,23 @@ import { UserError } from '../../base/errors.js';
 import { newId } from '../../base/ids.js';
 import { encodeJson } from '../../base/json.js';
 import type { Conversation as ConversationRow, Transaction } from '../../db/database.js';
-import { lockConversation } from '../../engine/chat/start-turn.js';
+import { lockConversation } from '../../engine/chat/lock.js';
 import { isFinal, lockRun } from '../../engine/status.js';
-import { matching, notFound, requireName } from '../arguments.js';
+import { matching, matchingIfGiven, notFound, requireName } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { type Page, type PageRequest, newestFirst } from '../pages.js';
 import { type Workflow, requireWorkflow } from '../workflows/workflows.js';
 
-export type Conversation = Omit<ConversationRow, 'fields'>;
-const omit = { fields: true } as const;
+export type Conversation = Omit<ConversationRow, 'fields' | 'secrets'>;
+const omit = { fields: true, secrets: true } as const;
 
 /** An application names its end user so that an id which that user made up finds nothing. */
 type Address = { conversationId: string; endUserId?: string | null };
 type Labels = { endUserId?: string | null; title?: string | null };
 type Filter = { workflowId?: string | null; ownerId?: string | null; endUserId?: string | null };
 
-const ifGiven = (text: string | null | undefined) => (typeof text === 'string' ? matching(text) : undefined);
-
 function selectConversation(ctx: RequestContext, tx: Transaction, { conversationId, endUserId }: Address) {
-  const where = { id: matching(conversationId), endUserId: ifGiven(endUserId) };
+  const where = { id: matching(conversationId), endUserId: matchingIfGiven(endUserId) };
   return tx.conversation.findFirst({ where: { ...where, AND: reach(ctx.actor, 'read', 'Conversation') }, omit });
 }
 
@@ -47,7 +45,11 @@ export async function listConversations(
   request: Filter & PageRequest,
 ): Promise<Page<Conversation>> {
   const { workflowId, ownerId, endUserId } = request;
-  const filter = { workflowId: ifGiven(workflowId), ownerId: ifGiven(ownerId), endUserId: ifGiven(endUserId) };
+  const filter = {
+    workflowId: matchingIfGiven(workflowId),
+    ownerId: matchingIfGiven(ownerId),
+    endUserId: matchingIfGiven(endUserId),
+  };
   return newestFirst(ctx, request, [filter, reach(ctx.actor, 'read', 'Conversation')], (tx, query) =>
     tx.conversation.findMany({ ...query, omit }),
   );

@@ -3,7 +3,9 @@ import { registerAgent } from '../../support/agents.js';
 import { answer, chatWith, reply, replyEvents, shown } from '../../support/chat.js';
 import { chain } from '../../support/flows.js';
 import { createGate } from '../../support/loopback.js';
-import { test } from '../../support/weft.js';
+import { testWith } from '../../support/weft.js';
+
+const test = testWith({ limits: { replyLength: 40_000, memoryLength: 5000 } });
 
 /** Enough for an event of its own. */
 const long = (word: string) => `${word} `.repeat(30);
@@ -130,6 +132,49 @@ test('a large reply in the last commit of a turn is stored, with any character i
   const chat = chatWith(weft, await weft.publish(chain([reply('{{ sys.message }}!')])));
 
   expect(await chat.say(message)).toBe(`${message}!`);
+});
+
+test('replies past the limit are cut, between characters, and the turn ends', async ({ weft }) => {
+  const body = { nodes: [{ id: 'pass', type: 'start', next: 'say' }, reply('{{ sys.message }}', { next: [] })] };
+  const chat = chatWith(weft, await weft.publish(chain([{ id: 'each', type: 'loop', times: 45, body }])));
+  const message = '😀'.repeat(600);
+
+  const run = await chat.send(message, { waitMs: 60_000 });
+
+  const whole = Array.from({ length: 45 }, () => message).join('\n\n');
+  expect(run.reply).toMatchObject({ status: 'COMPLETED', text: `${whole.slice(0, 39_998)}…` });
+});
+
+test('memory leaves out the turns that are past its length', async ({ weft, model }) => {
+  model.script('A', 'B', 'C', 'D');
+  const chat = chatWith(weft, await weft.publish(chain([answer({ memory: { turns: 9 } })])));
+
+  for (const message of ['a', 'b'.repeat(3000), 'c'.repeat(3000), 'd']) await chat.say(message);
+
+  expect(model.requests[3].body.messages.map(({ content }) => content[0])).toEqual(['c', 'C', 'd']);
+});
+
+test('a sensitive value that stays within a conversation field is masked in later turns', async ({ weft, model }) => {
+  const card = '4111-2222-3333-4444';
+  model.script(card, 'None', 'Nothing');
+  const stateSchema = {
+    card: { type: 'string', sensitive: true },
+    log: { type: 'array', reducer: 'append', default: [], scope: 'conversation' },
+  };
+  const nodes = [
+    answer({ id: 'extract', reply: false, outputMapping: { card: '$.text' } }),
+    { id: 'note', type: 'assign', set: { log: '$.sys.message' } },
+    reply('{{ log | first }}'),
+  ];
+  const chat = chatWith(await weft.as('runner'), await weft.publish(chain(nodes, { stateSchema })));
+  for (const message of [`Use ${card}`, 'Two']) await chat.say(message);
+
+  const run = await chat.send('Three', { waitMs: 60_000 });
+
+  expect(run.reply.text).toBe(`Use ${card}`);
+  expect((await run.read('input')).input).toEqual({ log: ['Use [sensitive]', 'Two'] });
+  expect(shown(await replyEvents(run))).toEqual(['Use [sensitive]']);
+  expect((await chat.texts(weft)).join()).not.toContain('4111');
 });
 
 test('a draft can be chatted with, and a mocked model replies', async ({ weft }) => {

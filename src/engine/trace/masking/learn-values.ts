@@ -3,6 +3,7 @@ import { required } from '../../../base/required.js';
 import type { StepOutcome } from '../../../compiler/host.js';
 import { type Entry, Ledger } from '../../../compiler/ledger.js';
 import type { Transaction } from '../../../db/database.js';
+import type { Chat } from '../../../nodes/node-type.js';
 import { unpackAll } from '../../unpack-all.js';
 import { coveredLeaves } from './cover.js';
 import { type FamilyCovers, declaredIn } from './family-covers.js';
@@ -48,18 +49,19 @@ export async function learnValues(tx: Transaction, families: Family[]): Promise<
     isNew ? [] : { runId, entryNumber: { gt: entryNumber } },
   );
   const nodeIds = new Set(families.flatMap(({ covers }) => [...covers.origins.keys()].map(({ id }) => id)));
-  const runs = await tx.run.findMany({ where: { id: { in: newIds } }, select: { id: true, input: true } });
+  const runs = await tx.run.findMany({ where: { id: { in: newIds } }, select: { id: true, input: true, chat: true } });
   const steps = await tx.step.findMany({
     where: { nodeId: { in: [...nodeIds] }, OR: [{ runId: { in: newIds } }, ...further] },
     select: { runId: true, nodeId: true, entryNumber: true, entry: true, outcome: true },
   });
   const valueOf = await unpackAll(tx, [
-    ...runs.map(({ input }) => input),
+    ...runs.flatMap(({ input, chat }) => [input, chat]),
     ...steps.flatMap(({ entry, outcome }) => [entry, outcome]),
   ]);
 
-  for (const { id, input } of runs) {
+  for (const { id, input, chat } of runs) {
     const { family, program } = required(moved.get(id));
+    for (const secret of valueOf<Chat>(chat)?.secrets ?? []) family.known.add(secret);
     for (const ledger of [new Ledger(program, {}), new Ledger(program, required(valueOf<JsonObject>(input)))]) {
       for (const graph of program.graphs) {
         const initial = ledger.read({ frame: String(graph.index), graph }, graph.fields.keys());

@@ -38,6 +38,19 @@ export function maskText(text: string, cover: Cover | undefined, known: KnownVal
   return blank(text, hidden, 0, text.length);
 }
 
+/** The stretches of a text that are known values. */
+export function knownIn(text: string, known: KnownValues): string[] {
+  const hidden = findKnown(text, undefined, known);
+  const found: string[] = [];
+  for (let start = hidden.indexOf(1); start >= 0;) {
+    const gap = hidden.indexOf(0, start);
+    const end = gap < 0 ? text.length : gap;
+    found.push(text.slice(start, end));
+    start = hidden.indexOf(1, end);
+  }
+  return found;
+}
+
 export interface TextStream {
   /** Gives what may be shown so far. */
   push(text: string): string;

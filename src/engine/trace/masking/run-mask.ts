@@ -2,9 +2,9 @@ import { type Json, type JsonObject, mapValues } from '../../../base/json.js';
 import { required } from '../../../base/required.js';
 import type { Failure } from '../../../compiler/failure.js';
 import type { EventType } from '../../../db/database.js';
-import { type Cover, WHOLE, partOf } from './cover.js';
+import { type Cover, WHOLE, coveredLeaves, partOf } from './cover.js';
 import type { Family } from './learn-values.js';
-import { type TextStream, maskStream, maskText, maskValue, withholdStream } from './mask.js';
+import { type TextStream, knownIn, maskStream, maskText, maskValue, withholdStream } from './mask.js';
 import { coverOfValue } from './source-covers.js';
 
 export type RunMask = ReturnType<typeof createRunMask>;
@@ -52,6 +52,10 @@ export function createRunMask({ covers, known }: Family, programId: string) {
     },
     /** What a user wrote, which no field covers. */
     text: (text: string) => maskText(text, undefined, known),
+    /** What another run has to know to mask these values, since it will not see where they came from. */
+    secretsIn: (values: JsonObject) => [
+      ...new Set([...coveredLeaves(values, WHOLE)].flatMap((leaf) => knownIn(String(leaf), known))),
+    ],
     reply(nodeId: string, text: string): string {
       const { spec, config } = nodeOf(nodeId);
       const { side, key } = required(spec.replyAt?.(config));
