@@ -16,22 +16,24 @@ import { OVERLAP, runKeyOf } from './schedules.js';
 
 /** The ticks that a tenant gets before every other tenant has had its turn. */
 const SHARE = 5;
+const SET_ASIDE_MS = 5000;
 
 export function scheduleChore(services: Services): Chore {
-  const { db, log } = services;
+  const { db, log, clock } = services;
   return {
     name: 'schedules',
     everyMs: 1000,
     async run(signal) {
-      // What could not be taken stays due for the next turn, and must not hold up the rest meanwhile.
-      const setAside: string[] = [];
-      for (let due; (due = await findDue(services, setAside)).length > 0;) {
+      // What could not be taken must not hold up the rest. It comes back by itself, since a busy turn may never end.
+      const setAside = new Map<string, number>();
+      const stillAside = () => [...setAside].flatMap(([id, until]) => (until > clock.now().getTime() ? id : []));
+      for (let due; (due = await findDue(services, stillAside())).length > 0;) {
         for (const { tenantId, id } of due) {
           if (signal.aborted) return;
           const taken = await db
             .withTenant(tenantId, (tx) => takeTick(services, tx, id))
             .catch((error) => log.error({ err: error, tenantId, scheduleId: id }, 'A tick failed, and is still due'));
-          if (!taken) setAside.push(id);
+          if (!taken) setAside.set(id, clock.now().getTime() + SET_ASIDE_MS);
         }
       }
     },

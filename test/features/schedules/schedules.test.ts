@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { scheduleChore } from '../../../src/features/schedules/ticks.js';
 import { approvalFlow, chain, echoFlow } from '../../support/flows.js';
 import { createSchedule, createStillClock } from '../../support/schedules.js';
 import { testWith } from '../../support/weft.js';
@@ -208,6 +209,30 @@ test('a tick that fails by a fault of Weft stays due, and holds up no other', as
   await store('{}');
   await tick('01:01');
   expect((await broken.read()).lastTick).toMatchObject({ at: at('01:00'), outcome: 'STARTED' });
+});
+
+test('a tick that failed is tried again while other ticks never let up', async ({ server, weft }) => {
+  const workflow = await weft.publish(echoFlow());
+  const failing = await createSchedule(weft, workflow);
+  await createSchedule(weft, workflow, { cron: '* * * * * *' });
+  const store = (text) =>
+    server.inspect((tx) => tx.schedule.update({ where: { id: failing.id }, data: { input: Buffer.from(text) } }));
+  await store('{');
+  // A second passes at each look, so something is always due.
+  let now = Date.parse(at('01:00'));
+  const hurried = { now: () => new Date((now += 1000)) };
+  const stopping = new AbortController();
+  const failures = () => server.logs.filter((line) => line.includes('A tick failed') && line.includes(failing.id));
+
+  const turn = scheduleChore({ ...server.services, clock: hurried }).run(stopping.signal);
+  try {
+    await expect.poll(failures, { timeout: 20_000 }).not.toEqual([]);
+    await store('{}');
+    await expect.poll(async () => (await failing.read()).lastTick?.outcome, { timeout: 20_000 }).toBe('STARTED');
+  } finally {
+    stopping.abort();
+    await turn;
+  }
 });
 
 test('a tenant has a limited number of schedules, and they do not hold up the tick of another', async ({
