@@ -53,6 +53,10 @@ export const defaultLimits = {
   templateLength: 200_000,
   runSteps: 100_000,
   loopItems: 25_000,
+  /** The test cases of one workflow: their number, their size in all, and the time that one run of them takes. */
+  cases: 200,
+  casesBytes: 8 * MEGABYTE,
+  casesMs: 30_000,
   /** Of one tenant. */
   queuedRuns: 100_000,
   schedules: 1000,

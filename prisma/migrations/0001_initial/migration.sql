@@ -303,10 +303,24 @@ CREATE TABLE "workflows" (
     "draft_ir" BYTEA NOT NULL,
     "draft_revision" INTEGER NOT NULL,
     "live_version_id" TEXT,
+    "cases_required" BOOLEAN NOT NULL DEFAULT false,
+    "cases_revision" INTEGER NOT NULL DEFAULT 0,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "deleted_at" TIMESTAMPTZ(3),
 
     CONSTRAINT "workflows_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "saved_cases" (
+    "id" TEXT NOT NULL,
+    "tenant_id" TEXT NOT NULL,
+    "workflow_id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "definition" BYTEA NOT NULL,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "saved_cases_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -421,6 +435,7 @@ CREATE TABLE "steps" (
     "iteration" INTEGER[],
     "status" "step_status" NOT NULL,
     "attempts" INTEGER NOT NULL,
+    "misfits" INTEGER NOT NULL DEFAULT 0,
     "mocked" BOOLEAN NOT NULL,
     "started_at" TIMESTAMPTZ(3),
     "finished_at" TIMESTAMPTZ(3),
@@ -763,6 +778,9 @@ CREATE INDEX "chunks_document_id_idx" ON "chunks"("document_id");
 CREATE UNIQUE INDEX "workflows_workspace_id_key_key" ON "workflows"("workspace_id", "key");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "saved_cases_workflow_id_name_key" ON "saved_cases"("workflow_id", "name");
+
+-- CreateIndex
 CREATE INDEX "programs_tenant_id_idx" ON "programs"("tenant_id");
 
 -- CreateIndex
@@ -787,7 +805,7 @@ CREATE INDEX "runs_workspace_id_id_idx" ON "runs"("workspace_id", "id");
 CREATE INDEX "runs_parent_id_parent_step_idx" ON "runs"("parent_id", "parent_step");
 
 -- CreateIndex
-CREATE INDEX "runs_program_id_idx" ON "runs"("program_id");
+CREATE INDEX "runs_program_id_created_at_idx" ON "runs"("program_id", "created_at");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "runs_workflow_id_started_by_idempotency_key_key" ON "runs"("workflow_id", "started_by", "idempotency_key");
@@ -899,6 +917,9 @@ ALTER TABLE "vacancies" ADD CONSTRAINT "vacancies_base_id_fkey" FOREIGN KEY ("ba
 
 -- AddForeignKey
 ALTER TABLE "workflows" ADD CONSTRAINT "workflows_workspace_id_fkey" FOREIGN KEY ("workspace_id") REFERENCES "workspaces"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "saved_cases" ADD CONSTRAINT "saved_cases_workflow_id_fkey" FOREIGN KEY ("workflow_id") REFERENCES "workflows"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "program_uses" ADD CONSTRAINT "program_uses_program_id_fkey" FOREIGN KEY ("program_id") REFERENCES "programs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
@@ -1022,6 +1043,7 @@ CALL confine_to_tenant('program_uses');
 CALL confine_to_tenant('versions');
 CALL confine_to_tenant('runs');
 CALL confine_to_tenant('schedules');
+CALL confine_to_tenant('saved_cases');
 CALL confine_to_tenant('steps');
 CALL confine_to_tenant('step_parts');
 CALL confine_to_tenant('events');
@@ -1084,6 +1106,9 @@ ALTER TABLE "postings" ALTER "entries" SET STORAGE PLAIN, SET (fillfactor = 80);
 -- Whoever joins with a removed member's email is a new member, and inherits nothing.
 CREATE UNIQUE INDEX "members_by_email" ON "members" ("tenant_id", "email") WHERE "removed_at" IS NULL;
 CREATE UNIQUE INDEX "members_by_subject" ON "members" ("tenant_id", "oidc_subject") WHERE "removed_at" IS NULL;
+
+-- How insights find a window of runs, however many tests of the draft lie between them.
+CREATE INDEX "runs_of_versions" ON "runs" ("workflow_id", "created_at") WHERE "version_id" IS NOT NULL;
 
 -- How retention finds what is due.
 CREATE INDEX "runs_retention" ON "runs" ("tenant_id", "retention", "finished_at", "id")
