@@ -1,24 +1,26 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { UserError, messageOf } from '../base/errors.js';
-import type { Limits } from '../base/limits.js';
-import { readDocument } from '../ir/text/read-document.js';
+import { type DocumentLimits, readDocument } from '../ir/text/read-document.js';
 
 export type DocumentFile = Awaited<ReturnType<typeof readDocumentFile>>;
 
 /** Reads JSON or YAML. `place` gives the `file:line:column` of a JSON Pointer, which editors and terminals follow. */
-export async function readDocumentFile(path: string, limits: Limits) {
-  const bytes = await buffer(createReadStream(path, { end: limits.irBytes })).catch((error: unknown) => {
+export async function readDocumentFile(path: string, limits: DocumentLimits) {
+  const most = limits.jsonBytes ?? limits.irBytes;
+  const bytes = await buffer(createReadStream(path, { end: most })).catch((error: unknown) => {
     throw new UserError('FILE_UNREADABLE', `${path} cannot be read: ${messageOf(error)}`);
   });
-  if (bytes.length > limits.irBytes) {
-    throw new UserError('LIMIT_EXCEEDED', `${path} is larger than the limit of ${limits.irBytes} bytes.`);
+  if (bytes.length > most) {
+    throw new UserError('LIMIT_EXCEEDED', `${path} is larger than the limit of ${most} bytes.`);
   }
 
   try {
-    const document = readDocument(new TextDecoder().decode(bytes), limits);
+    const text = new TextDecoder().decode(bytes);
+    const document = readDocument(text, limits);
     return {
-      value: document.value,
+      ...document,
+      text,
       place(pointer: string): string {
         const { line, column } = document.locate(pointer);
         return `${path}:${line}:${column}`;

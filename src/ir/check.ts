@@ -30,3 +30,9 @@ export function referencesOf(ir: Json, language: Language): Reference[] {
   );
   return [...new Map(all.map((reference) => [JSON.stringify(reference), reference])).values()];
 }
+
+/** Even if the IR has errors. */
+export function nodeIdsOf(ir: Json, language: Language): Set<string> {
+  const { outline } = parseDocument(ir, language);
+  return new Set((outline ? allNodes(outline) : []).map(({ id }) => id));
+}

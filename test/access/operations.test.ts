@@ -2,10 +2,14 @@ import { describe, expect } from 'vitest';
 import { createSchema } from '../../src/api/schema.js';
 import { test } from '../support/weft.js';
 import { approvals } from './operations/approvals.js';
+import { bundles } from './operations/bundles.js';
 import { capabilities } from './operations/capabilities.js';
+import { cases } from './operations/cases.js';
 import { chat } from './operations/chat.js';
+import { debugging } from './operations/debugging.js';
 import { knowledge } from './operations/knowledge.js';
 import { people } from './operations/people.js';
+import { releases } from './operations/releases.js';
 import { members } from './operations/rows.js';
 import { runs } from './operations/runs.js';
 import { schedules } from './operations/schedules.js';
@@ -25,7 +29,11 @@ const table = {
   ...tools,
   ...knowledge,
   ...workflows,
+  ...bundles,
+  ...releases,
   ...runs,
+  ...debugging,
+  ...cases,
   ...chat,
   ...schedules,
   ...approvals,

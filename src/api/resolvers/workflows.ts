@@ -1,3 +1,4 @@
+import { CasesFailed } from '../../features/cases/gate.js';
 import { DraftInvalid, checkIr, loadDiagnostics } from '../../features/workflows/diagnostics.js';
 import { createWorkflow, readDraft, saveDraft } from '../../features/workflows/drafts.js';
 import { listNodeTypes } from '../../features/workflows/node-types.js';
@@ -7,7 +8,10 @@ import { findWorkflow, listWorkflows } from '../../features/workflows/workflows.
 import type { Resolvers } from '../generated/resolvers.js';
 import { payload, payloadOf } from '../payload.js';
 
-const diagnosticsOf = (error: Error) => ({ diagnostics: error instanceof DraftInvalid ? error.diagnostics : [] });
+const reasonsOf = (error: Error) => ({
+  diagnostics: error instanceof DraftInvalid ? error.diagnostics : [],
+  casesReport: error instanceof CasesFailed ? error.report : null,
+});
 
 export const workflows: Resolvers = {
   Query: {
@@ -18,7 +22,7 @@ export const workflows: Resolvers = {
   Mutation: {
     workflowCreate: (_, { input }, ctx) => payload('workflow', createWorkflow(ctx, input)),
     workflowDraftSave: (_, { input }, ctx) => payload('workflow', saveDraft(ctx, input)),
-    workflowPublish: (_, { input }, ctx) => payloadOf(publishWorkflow(ctx, input), diagnosticsOf),
+    workflowPublish: (_, { input }, ctx) => payloadOf(publishWorkflow(ctx, input), reasonsOf),
   },
   Workspace: {
     workflows: ({ id }, page, ctx) => listWorkflows(ctx, id, page),

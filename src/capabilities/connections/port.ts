@@ -1,5 +1,6 @@
 import { StepError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
+import { createTurns } from '../../base/turns.js';
 import type { ConnectionType, Connections } from '../../nodes/ports/connections.js';
 import { createDial } from '../outbound/dial.js';
 import type { Guard } from '../outbound/guard.js';
@@ -10,7 +11,6 @@ import { sendRequest } from './http/send-request.js';
 import { sendEmail } from './notify/email.js';
 import { sendWebhook } from './notify/webhook.js';
 import { runQuery } from './postgres/run-query.js';
-import { createTurns } from './postgres/turns.js';
 
 /** Gives a function that makes one tenant's port. */
 export function createConnectionsPorts(guard: Guard, limits: Limits): (find: Find, tenantId: string) => Connections {

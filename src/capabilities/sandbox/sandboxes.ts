@@ -13,7 +13,8 @@ import { createTurns } from './turns.js';
  * result and its logs, on a thread that is not the API's.
  */
 export interface Sandboxes {
-  portFor(tenantId: string, db: TenantAccess): Sandbox;
+  /** Without a database there is no setting, and code is allowed. */
+  portFor(tenantId: string, db?: TenantAccess): Sandbox;
   close(): Promise<void>;
 }
 
@@ -39,7 +40,7 @@ export function createSandboxes(limits: Limits): Sandboxes {
         const timeMs = Math.min(timeoutMs, codeMs);
         const { ending, logs } = await takeTurn(tenantId, signal, async () => {
           // Asked only now, so that turning code off also stops the steps that are queued.
-          await requireEnabled(db, tenantId);
+          if (db) await requireEnabled(db, tenantId);
           return pool.run({ source, inputJson: JSON.stringify(input), timeMs, memoryBytes, logLength }, signal);
         });
         if (ending.kind === 'returned') return { result: JSON.parse(ending.json) as Json, logs };

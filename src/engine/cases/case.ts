@@ -66,15 +66,21 @@ const oneOrSequence = z.custom<Mock | Mock[]>().check(({ value, issues }) => {
 
 const mocks: z.ZodType<Mocks> = keyedSchema(undefined, oneOrSequence);
 
-const expectations = z.strictObject({
-  status: z.enum(['COMPLETED', 'FAILED']).optional(),
-  output: keyedSchema().optional(),
-  exactOutput: z.boolean().optional(),
-  error: z.strictObject({ code: z.string(), nodeId: z.string(), message: z.string() }).partial().optional(),
-  path: z.array(z.string()).optional(),
-  visits: keyedSchema(undefined, z.int().min(0)).optional(),
-  reply: z.string().optional(),
-});
+const expectations = z
+  .strictObject({
+    status: z.enum(['COMPLETED', 'FAILED']).optional(),
+    output: keyedSchema().optional(),
+    exactOutput: z.boolean().optional(),
+    error: z.strictObject({ code: z.string(), nodeId: z.string(), message: z.string() }).partial().optional(),
+    path: z.array(z.string()).optional(),
+    visits: keyedSchema(undefined, z.int().min(0)).optional(),
+    reply: z.string().optional(),
+  })
+  .refine(({ status, error }) => !error || status !== 'COMPLETED', 'cannot have an `error` for a run that completes')
+  .refine(
+    ({ status, error, output }) => !output || !(error ?? status === 'FAILED'),
+    'cannot have an `output` for a run that fails',
+  );
 
 const chat = z.strictObject({
   message: z.string(),

@@ -78,7 +78,7 @@ async function requireRoom(ctx: RequestContext, tx: Transaction, workflowId: str
   }
 }
 
-function requireCount({ limits }: RequestContext, count: number): void {
+export function requireCount({ limits }: RequestContext, count: number): void {
   if (count <= limits.cases) return;
   throw new UserError('LIMIT_EXCEEDED', `The workflow would have more than the limit of ${limits.cases} cases.`);
 }

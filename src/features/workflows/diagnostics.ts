@@ -41,12 +41,19 @@ interface Subject {
   mocked?: ReadonlySet<string>;
 }
 
+type Candidate = Pick<Subject, 'ir' | 'mocked'> & { standsFor?: ReadonlyMap<string, string> };
+
 interface Checked {
   diagnostics: Diagnostic[];
   children: ChildLink[];
 }
 
-async function checkAll(ctx: RequestContext, tx: Transaction, subjects: Subject[]): Promise<Checked[]> {
+async function checkAll(
+  ctx: RequestContext,
+  tx: Transaction,
+  subjects: Subject[],
+  standsFor?: ReadonlyMap<string, string>,
+): Promise<Checked[]> {
   const named = subjects.map((subject) => ({ ...subject, references: referencesOf(subject.ir, ctx.language) }));
   const capabilities = await ctx.capabilities.loadCatalogue(
     tx,
@@ -56,7 +63,7 @@ async function checkAll(ctx: RequestContext, tx: Transaction, subjects: Subject[
   const workspaces = new Map<string, Children>();
   for (const workspaceId of new Set(named.map((subject) => subject.workspaceId))) {
     const references = named.flatMap((subject) => (subject.workspaceId === workspaceId ? subject.references : []));
-    workspaces.set(workspaceId, await findChildren(ctx, tx, workspaceId, references));
+    workspaces.set(workspaceId, await findChildren(ctx, tx, workspaceId, references, standsFor));
   }
 
   return subjects.map(({ ir, workspaceId, key, mocked }) => {
@@ -73,17 +80,28 @@ async function checkAll(ctx: RequestContext, tx: Transaction, subjects: Subject[
   });
 }
 
+export async function requireValidDraft(
+  ctx: RequestContext,
+  tx: Transaction,
+  { workspaceId, key }: Workflow,
+  { ir, mocked, standsFor }: Candidate,
+): Promise<Checked> {
+  const checked = required((await checkAll(ctx, tx, [{ ir, workspaceId, key, mocked }], standsFor))[0]);
+  if (hasErrors(checked.diagnostics)) throw new DraftInvalid(checked.diagnostics);
+  return checked;
+}
+
 /** Checks a workflow's draft and, if it has no errors, stores it as a program with its children as they are now. */
 export async function freezeDraft(
   ctx: RequestContext,
   tx: Transaction,
-  { tenantId, workspaceId, key }: Workflow,
-  { ir, mocked }: Pick<Subject, 'ir' | 'mocked'>,
+  workflow: Workflow,
+  { ir, mocked, standsFor }: Candidate,
 ): Promise<{ programId: string; diagnostics: Diagnostic[] }> {
+  const { tenantId } = workflow;
   const references = referencesOf(ir, ctx.language).filter(({ kind }) => kind !== 'workflow');
   await lockNames(tx, references, 'use');
-  const { diagnostics, children } = required((await checkAll(ctx, tx, [{ ir, workspaceId, key, mocked }]))[0]);
-  if (hasErrors(diagnostics)) throw new DraftInvalid(diagnostics);
+  const { diagnostics, children } = await requireValidDraft(ctx, tx, workflow, { ir, mocked, standsFor });
 
   const programId = await ctx.engine.programs.store(tx, tenantId, ir, children);
   await recordUses(
@@ -93,6 +111,10 @@ export async function freezeDraft(
     children.map((child) => child.programId),
   );
   return { programId, diagnostics };
+}
+
+export async function selectDiagnostics(ctx: RequestContext, tx: Transaction, subject: Subject): Promise<Diagnostic[]> {
+  return required((await checkAll(ctx, tx, [subject]))[0]).diagnostics;
 }
 
 export const loadDiagnostics = defineLoader<Subject, Diagnostic[]>(async (ctx, tx, subjects) =>
@@ -105,6 +127,6 @@ export function checkIr(ctx: RequestContext, input: { workspaceId: string; ir: J
     const workspace = await requireWorkspace(ctx, tx, input.workspaceId);
     authorize(ctx.actor, 'read', 'Workflow', { workspaceId: workspace.id });
     requireIrWithinLimits(ctx, input.ir);
-    return required((await checkAll(ctx, tx, [input]))[0]).diagnostics;
+    return selectDiagnostics(ctx, tx, input);
   });
 }

@@ -6,29 +6,37 @@ import { type Json, isJsonObject } from '../../base/json.js';
 import type { Version } from '../../db/database.js';
 import type { Diagnostic } from '../../ir/diagnostic.js';
 import { requireText } from '../arguments.js';
+import { passCases, requireFreshPass } from '../cases/gate.js';
 import type { RequestContext } from '../context.js';
+import { release } from '../releases/canary.js';
 import { freezeDraft } from './diagnostics.js';
 import { selectDraftIr } from './drafts.js';
-import { requireWorkflow } from './workflows.js';
+import { lockWorkflow } from './workflows.js';
 
 interface PublishInput {
   workflowId: string;
   version?: string | null;
   notes?: string | null;
+  canaryPercent?: number | null;
+  expectedRevision?: number | null;
 }
 
-/** Freezes the draft as a version and makes it live. Runs in flight keep the version they started on. */
-export function publishWorkflow(
+/** Freezes the draft as a version and makes it live, or a canary. Runs in flight keep the version they started on. */
+export async function publishWorkflow(
   ctx: RequestContext,
-  { workflowId, version: wanted = null, notes = null }: PublishInput,
+  { workflowId, version: wanted = null, notes = null, canaryPercent = null, expectedRevision }: PublishInput,
 ): Promise<{ version: Version; diagnostics: Diagnostic[] }> {
+  const pass = await passCases(ctx, workflowId);
   return ctx.transaction(async (tx) => {
-    const workflow = await requireWorkflow(ctx, tx, workflowId, 'publish');
-    // Publishes and saves take turns. This strength of lock does not hold up the start of a run.
-    await tx.$queryRaw`SELECT 1 FROM workflows WHERE id = ${workflow.id} FOR NO KEY UPDATE`;
+    const workflow = await lockWorkflow(ctx, tx, workflowId);
+    if ((expectedRevision ?? workflow.draftRevision) !== workflow.draftRevision) {
+      const message = `The draft is not at revision ${expectedRevision}. Look at what has changed, and publish again.`;
+      throw new UserError('DRAFT_STALE', message, 'expectedRevision');
+    }
 
     const ir = await selectDraftIr(tx, workflow);
     const { programId, diagnostics } = await freezeDraft(ctx, tx, workflow, { ir });
+    await requireFreshPass(ctx, tx, { workflowId, programId }, pass);
 
     const earlier = await tx.version.findMany({ where: { workflowId }, select: { number: true } });
     const taken = earlier.map(({ number }) => number);
@@ -44,8 +52,11 @@ export function publishWorkflow(
         publishedAt: ctx.clock.now(),
       },
     });
-    await tx.workflow.updateMany({ where: { id: workflowId }, data: { liveVersionId: version.id } });
-    await recordAudit(ctx, tx, 'workflow.published', workflow, { version: version.number });
+    await release(ctx, tx, workflow, version, canaryPercent);
+    await recordAudit(ctx, tx, 'workflow.published', workflow, {
+      version: version.number,
+      ...(canaryPercent !== null && { canaryPercent }),
+    });
     return { version, diagnostics };
   });
 }

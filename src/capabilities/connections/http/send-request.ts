@@ -3,7 +3,7 @@ import { type Json, type JsonObject } from '../../../base/json.js';
 import { describeExcess } from '../../../base/json-size.js';
 import type { Limits } from '../../../base/limits.js';
 import type { CallOptions } from '../../../nodes/ports.js';
-import type { HttpReply, HttpRequest } from '../../../nodes/ports/connections.js';
+import type { HttpCall, HttpReply } from '../../../nodes/ports/connections.js';
 import { hideLinks } from '../../files/links.js';
 import { type Endpoint, createEndpoint } from '../../outbound/endpoint.js';
 import { HEAD_LENGTH } from '../../outbound/headers.js';
@@ -18,10 +18,10 @@ import { belowBase, wholeUrl } from './build-url.js';
 
 export async function sendRequest(
   connection: Connection<'HTTP'> | undefined,
-  request: HttpRequest,
+  request: HttpCall,
   { send, limits, signal, idempotencyKey }: CallOptions & { send: Send; limits: Limits },
 ): Promise<HttpReply> {
-  const { method, target, body } = request;
+  const { method, target, body, anyStatus } = request;
   const query = allPairs(request.query);
   const url = connection ? belowBase(connection.baseUrl, target, query) : wholeUrl(target, query);
   const endpoint = connection?.endpoint ?? unregistered(url);
@@ -36,7 +36,7 @@ export async function sendRequest(
     'idempotency-key': idempotencyKey,
   };
 
-  const reply = await send(endpoint, { method, url, headers, body: bodyOf(body, contentType), signal });
+  const reply = await send(endpoint, { method, url, headers, body: bodyOf(body, contentType), signal, anyStatus });
   const result = readResult(await readText(reply), reply.contentType);
   const excess = describeExcess(result, limits);
   if (excess) {

@@ -3,7 +3,7 @@ import { required } from '../../../base/required.js';
 import { type Cover, type Layout, WHOLE, derivedFrom, partOf } from './cover.js';
 import { DISTINCTIVE, type KnownValues, PIECE } from './known-values.js';
 
-const MASK = '[sensitive]';
+export const MASK = '[sensitive]';
 
 /** Where Weft's own messages quote a value, which may have been worked out from a sensitive one. */
 const QUOTED =
