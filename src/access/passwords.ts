@@ -15,12 +15,25 @@ const LONGEST = 1024;
 
 /** Hashing leaves half of Node's four pool threads to files and DNS, however many callers send passwords. */
 const hashing = new PQueue({ concurrency: 2 });
-const MOST_WAITING = 64;
+const TURNS = 64;
+const TURNS_OF_NETWORK = 16;
+const turns = new Set<{ network?: string }>();
 
-function derive(password: string, salt: Buffer, cost: Cost): Promise<Buffer> {
-  if (hashing.size >= MOST_WAITING) {
+/** Holds a place in the line for hashing, or refuses before `work` begins. No one address can take every place. */
+export async function withHashingTurn<T>({ network }: { network?: string }, work: () => Promise<T>): Promise<T> {
+  if (turns.size >= TURNS || [...turns].filter((turn) => turn.network === network).length >= TURNS_OF_NETWORK) {
     throw new UserError('RATE_LIMITED', 'Too many passwords are being checked. Try again in a few seconds.');
   }
+  const turn = { network };
+  turns.add(turn);
+  try {
+    return await work();
+  } finally {
+    turns.delete(turn);
+  }
+}
+
+function derive(password: string, salt: Buffer, cost: Cost): Promise<Buffer> {
   // The same password may be typed as different code points on another keyboard.
   const text = password.normalize('NFKC');
   const options = { ...cost, maxmem: 256 * cost.N * cost.r };
@@ -32,8 +45,12 @@ function derive(password: string, salt: Buffer, cost: Cost): Promise<Buffer> {
   );
 }
 
+export function isTooLong(password: string): boolean {
+  return password.length > LONGEST;
+}
+
 export function requirePassword(password: string, path: string): void {
-  if (password.length >= SHORTEST && password.length <= LONGEST && password.isWellFormed()) return;
+  if (password.length >= SHORTEST && !isTooLong(password) && password.isWellFormed()) return;
   throw new UserError(
     'INPUT_INVALID',
     `\`${path}\` needs ${SHORTEST} to ${LONGEST} characters of valid Unicode.`,
@@ -41,15 +58,14 @@ export function requirePassword(password: string, path: string): void {
   );
 }
 
-export async function hashPassword(password: string): Promise<string> {
+export async function hashPassword(caller: { network?: string }, password: string): Promise<string> {
   const salt = randomBytes(16);
-  const key = await derive(password, salt, COST);
+  const key = await withHashingTurn(caller, () => derive(password, salt, COST));
   return ['scrypt', COST.N, COST.r, COST.p, salt.toString('base64url'), key.toString('base64url')].join('$');
 }
 
-/** Takes as long without a hash as with one, so the time tells nothing about who has a password. */
+/** Call it within a turn. It takes as long without a hash, so the time tells nothing about who has a password. */
 export async function verifyPassword(password: string, hash: string | null | undefined): Promise<boolean> {
-  if (password.length > LONGEST) return false;
   const [, N = COST.N, r = COST.r, p = COST.p, salt = '', key] = hash?.split('$') ?? [];
   const derived = await derive(password, Buffer.from(salt, 'base64url'), { N: Number(N), r: Number(r), p: Number(p) });
   return key !== undefined && timingSafeEqual(derived, Buffer.from(key, 'base64url'));

@@ -8,10 +8,12 @@ import {
 import { fastifyApolloHandler } from '@as-integrations/fastify';
 import type { FastifyInstance, RouteHandlerMethod } from 'fastify';
 import type { GraphQLSchema } from 'graphql';
+import { anonymous } from '../access/actor.js';
 import type { Logger } from '../base/log.js';
 import type { RequestContext, Services } from '../features/context.js';
 import { admitCallers } from './admit-callers.js';
 import { formatError } from './format-error.js';
+import { capAnonymousBody } from './limits/anonymous-body.js';
 import { readOperations } from './limits/apollo-plugin.js';
 import type { Gate } from './limits/gate.js';
 import type { ReadOperation } from './limits/read-operation.js';
@@ -61,5 +63,10 @@ export async function createHttpHandler(
   server.addHook('onClose', () => apollo.stop());
 
   const contextOf = admitCallers(server, gate);
+  server.addHook('preParsing', async (request, _reply, body) =>
+    request.method === 'POST' && contextOf(request).actor === anonymous
+      ? capAnonymousBody(body, services.limits)
+      : body,
+  );
   return fastifyApolloHandler(apollo, { context: async (request) => contextOf(request) });
 }

@@ -9,18 +9,22 @@ import { withPatience } from '../features/patience.js';
 import { formatError } from './format-error.js';
 import type { GraphqlParts } from './graphql-http.js';
 import { countedSubscribe } from './limits/counted-subscribe.js';
+import { createSocketCount, meterMessages } from './limits/sockets.js';
 
 const MESSAGE_TOO_BIG = 1009;
 
 export function createSocketHandler({ services, schema, gate, readOperation }: GraphqlParts): WebsocketHandler {
   const logs = new WeakMap<object, Logger>();
+  const authorizations = new WeakMap<WebSocket, unknown>();
+  const countSocket = createSocketCount(services.limits);
   const format = (errors: readonly GraphQLError[], request: object) =>
     errors.map((error) => formatError(logs.get(request) ?? services.log, error.toJSON(), error));
 
   const handler = makeHandler<Record<string, unknown>, { closed: AbortController; address: string }>({
     // Keeps the text of internal errors out of a socket's close reason.
     isProd: true,
-    onConnect({ extra }) {
+    onConnect({ connectionParams, extra }) {
+      authorizations.set(extra.socket, connectionParams?.authorization);
       extra.address = extra.request.ip;
       extra.closed = new AbortController();
       setMaxListeners(0, extra.closed.signal);
@@ -36,7 +40,7 @@ export function createSocketHandler({ services, schema, gate, readOperation }: G
         const call = { authorization: connectionParams?.authorization, address: extra.address, log };
         const ctx = await gate.admitCall(call, extra.closed?.signal);
         logs.set(request, ctx.log);
-        const { document, errors } = readOperation(request);
+        const { document, errors } = readOperation(request, ctx.actor);
         if (errors) return errors;
         const { operationName, variables } = request;
         const isSubscription = getOperationAST(document, operationName)?.operation === OperationTypeNode.SUBSCRIPTION;
@@ -52,7 +56,10 @@ export function createSocketHandler({ services, schema, gate, readOperation }: G
   });
 
   return function (socket, request) {
-    void handler.call(this, socket, request);
+    if (countSocket(socket, request.ip)) {
+      void handler.call(this, socket, request);
+      meterMessages(socket, services, () => authorizations.get(socket));
+    }
     explainRefusals(socket, services);
   };
 }

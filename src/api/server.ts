@@ -10,6 +10,7 @@ import { createHttpHandler } from './graphql-http.js';
 import { createSocketHandler } from './graphql-socket.js';
 import { createGate } from './limits/gate.js';
 import { createOperationReader } from './limits/read-operation.js';
+import { recheckMutations } from './recheck-mutations.js';
 import { createSchema } from './schema.js';
 import { triggerRoutes } from './trigger/routes.js';
 
@@ -18,6 +19,12 @@ export async function createServer(services: Services, trustedProxies: string[] 
   // Users' data may hold these keys. Weft never copies keys by assignment, so they are as harmless as any other.
   const server = fastify({
     bodyLimit: limits.requestBytes,
+    requestTimeout: limits.requestArrivalMs,
+    // Node takes the longer of its two limits as that of the whole request, and looks for late ones only now and then.
+    http: {
+      headersTimeout: Math.min(60_000, limits.requestArrivalMs),
+      connectionsCheckingInterval: Math.min(30_000, limits.requestArrivalMs),
+    },
     genReqId: () => newId('req'),
     trustProxy: trustedProxies.length > 0 && trustedProxies,
     // A workflow's key is part of a route, and may be longer than Fastify expects.
@@ -40,7 +47,7 @@ export async function createServer(services: Services, trustedProxies: string[] 
             'LIMIT_EXCEEDED',
             `The request is larger than the limit of ${limits.requestBytes} bytes (WEFT_LIMIT_REQUEST_BYTES).`,
           )
-        : statusCode < 500 && statusCode !== 429
+        : statusCode < 500 && statusCode !== 401 && statusCode !== 429
           ? new UserError('BAD_REQUEST', message)
           : error;
     if (statusCode === 429) void reply.header('retry-after', '1');
@@ -52,7 +59,7 @@ export async function createServer(services: Services, trustedProxies: string[] 
     return reply.code(404).send({ errors: [formatError(log, { message }, new UserError('NOT_FOUND', message))] });
   });
 
-  const schema = createSchema();
+  const schema = recheckMutations(createSchema());
   const gate = createGate(services);
   const graphql = { services, schema, gate, readOperation: createOperationReader(schema, limits) };
   await server.register(async (scope) => {

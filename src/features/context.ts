@@ -28,6 +28,8 @@ export interface Services {
 /** The first argument of every feature: who is asking, and what there is to work with. */
 export interface RequestContext extends Services {
   actor: Actor;
+  /** The caller's address, as limits count it. */
+  network?: string;
   /** Aborted once there is no point in holding the answer: the caller has left, or the server is stopping. */
   signal?: AbortSignal;
   /** Sees the actor's tenant alone. Never open one inside another: the embedded database has one connection. */

@@ -1,5 +1,7 @@
 import { describe, expect } from 'vitest';
 import { authenticate } from '../../src/access/credentials.js';
+import { createContext } from '../../src/features/context.js';
+import { createApiKey } from '../../src/features/keys/keys.js';
 import { echoFlow } from '../support/flows.js';
 import { testWith } from '../support/weft.js';
 
@@ -140,6 +142,36 @@ describe('nobody gains or takes away what they do not hold', () => {
       invalid,
     );
     await expect(manager.mutate('passwordReset', { ...reset, newPassword: password })).rejects.toMatchObject(invalid);
+  });
+});
+
+describe('a caller who is shut out during a request', () => {
+  test('gets none of its later mutations', async ({ launch }) => {
+    const { server, weft } = await launch({ worker: false });
+    const workflow = await weft.publish(echoFlow());
+    const leaver = await weft.member('admin');
+    const answer = leaver.request(`mutation {
+      runStart(input: { workflowId: "${workflow.id}", input: {}, waitMs: 600000 }) { run { id } }
+      workspaceCreate(input: { name: "Late" }) { workspace { id } } }`);
+    await server.untilListeners(leaver.memberId, 1);
+
+    await weft.mutate('memberRemove', { memberId: leaver.memberId });
+
+    expect((await answer).errors).toMatchObject([
+      { path: ['workspaceCreate'], extensions: { code: 'UNAUTHENTICATED' } },
+    ]);
+    expect((await weft.query('{ workspaces { nodes { name } } }')).workspaces.nodes).toEqual([{ name: 'Main' }]);
+  });
+
+  test('gives nobody access', async ({ server, weft }) => {
+    const leaver = await weft.as('admin');
+    const admitted = createContext(server.services, await authenticate(server.services, `Bearer ${leaver.key}`));
+
+    await weft.mutate('apiKeyRevoke', { apiKeyId: leaver.keyId });
+
+    await expect(createApiKey(admitted, { name: 'Late', role: 'admin' })).rejects.toMatchObject({
+      code: 'UNAUTHENTICATED',
+    });
   });
 });
 

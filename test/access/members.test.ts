@@ -74,7 +74,7 @@ describe('signing in', () => {
 
     const expected = await attempt({ password });
     expect(expected).toMatchObject({ token: null, userErrors: [refusal('SIGN_IN_FAILED')] });
-    for (const wrong of [{ email: 'nobody@example.com' }, { tenant: 'none\0' }, { password: 'x'.repeat(1e6) }]) {
+    for (const wrong of [{ email: 'nobody@example.com' }, { tenant: 'none\0' }, { password: 'x'.repeat(1e5) }]) {
       expect(await attempt(wrong)).toEqual(expected);
     }
     expect((await attempt({ email: email.toUpperCase() })).userErrors).toEqual([]);

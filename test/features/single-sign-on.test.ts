@@ -290,3 +290,19 @@ describe('setting a provider', () => {
     expect(own.calls).toEqual([]);
   });
 });
+
+test('a provider stays while no admin could get in without it', async ({ weft }) => {
+  const { id: providerId, signIn } = await connect(weft);
+  const admin = await signIn(person('a'));
+  await weft.mutate('grantCreate', { memberId: admin.id, role: 'admin' });
+  const { viewer } = await weft.query('{ viewer { principal { id } } }');
+  const elsewhere = (await startProvider()).settingsFor(weft);
+  await admin.mutate('apiKeyRevoke', { apiKeyId: viewer.principal.id });
+
+  await expect(admin.mutate('oidcProviderDelete', { providerId })).rejects.toMatchObject(refusal('LAST_ADMIN'));
+  await expect(admin.mutate('oidcProviderSet', elsewhere)).rejects.toMatchObject(refusal('LAST_ADMIN'));
+
+  const { apiKey } = await admin.mutate('apiKeyCreate', { name: 'Way in', role: 'admin' }, 'apiKey { id }');
+  await admin.mutate('oidcProviderDelete', { providerId });
+  await expect(admin.mutate('apiKeyRevoke', { apiKeyId: apiKey.id })).rejects.toMatchObject(refusal('LAST_ADMIN'));
+});

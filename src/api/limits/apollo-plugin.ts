@@ -1,5 +1,6 @@
 import { type ApolloServerPlugin, HeaderMap } from '@apollo/server';
 import { type DocumentNode, GraphQLError, Kind, OperationTypeNode } from 'graphql';
+import type { RequestContext } from '../../features/context.js';
 import type { ReadOperation } from './read-operation.js';
 
 const NOTHING: DocumentNode = { kind: Kind.DOCUMENT, definitions: [] };
@@ -9,13 +10,14 @@ const needsSocket = new GraphQLError('A subscription needs a graphql-ws socket.'
 });
 
 /** Hands Apollo a document, so that it neither parses nor validates. It must have no `documentStore`. */
-export function readOperations(readOperation: ReadOperation): ApolloServerPlugin {
+export function readOperations(readOperation: ReadOperation): ApolloServerPlugin<RequestContext> {
   return {
     async requestDidStart() {
       let refusals: GraphQLError[] | undefined;
       return {
         async didResolveSource(context) {
-          const { document = NOTHING, errors } = readOperation({ ...context.request, query: context.source });
+          const { request, source: query, contextValue } = context;
+          const { document = NOTHING, errors } = readOperation({ ...request, query }, contextValue.actor);
           refusals = errors;
           Object.assign(context, { document });
         },

@@ -74,7 +74,8 @@ export function createGate(services: Services): Gate {
   }
 
   async function admitCall({ authorization, address, log }: Call, signal?: AbortSignal) {
-    return createContext({ ...services, log }, await identify(authorization, networkOf(address)), signal);
+    const network = networkOf(address);
+    return { ...createContext({ ...services, log }, await identify(authorization, network), signal), network };
   }
 
   return {

@@ -1,5 +1,6 @@
 import { type DocumentNode, GraphQLError, type GraphQLSchema, getOperationAST, parse } from 'graphql';
 import { LRUCache } from 'lru-cache';
+import { type Actor, anonymous } from '../../access/actor.js';
 import type { Limits } from '../../base/limits.js';
 import { measure } from './measure.js';
 import { validateDocument } from './validate-document.js';
@@ -17,7 +18,7 @@ interface OperationRequest {
 type Reading = { document: DocumentNode; errors?: undefined } | { document?: undefined; errors: GraphQLError[] };
 
 /** Parses, validates and measures an operation, for HTTP and sockets alike. Nothing runs unless it gives a document. */
-export type ReadOperation = (request: OperationRequest) => Reading;
+export type ReadOperation = (request: OperationRequest, actor: Actor) => Reading;
 
 export function createOperationReader(schema: GraphQLSchema, limits: Limits): ReadOperation {
   const valid = new LRUCache<string, DocumentNode>({
@@ -51,7 +52,7 @@ export function createOperationReader(schema: GraphQLSchema, limits: Limits): Re
     return { document };
   }
 
-  function read({ query, operationName, variables }: OperationRequest): Reading {
+  function read({ query, operationName, variables }: OperationRequest, actor: Actor): Reading {
     const { document, errors } = readDocument(query);
     if (errors) return { errors };
     const operation = getOperationAST(document, operationName);
@@ -63,14 +64,19 @@ export function createOperationReader(schema: GraphQLSchema, limits: Limits): Re
     const { depth, aliases, cost } = measure({ schema, document, operation, variables: variables ?? {}, limits });
     if (depth > limits.operationDepth) return past('Depth', `It has ${depth} levels.`);
     if (aliases > limits.operationAliases) return past('Aliases', 'Split it into several requests.');
+    // Each alias can repeat a sign-in or the whole schema, at the price of one request.
+    if (actor === anonymous && aliases > limits.anonymousAliases) {
+      const message = `More than ${limits.anonymousAliases} aliases need a valid key or session token (WEFT_LIMIT_ANONYMOUS_ALIASES).`;
+      return refusal('UNAUTHENTICATED', [new GraphQLError(message)]);
+    }
     if (cost > limits.operationCost)
       return past('Cost', `It costs ${cost}. Ask for fewer fields, or a smaller \`first\`.`);
     return { document };
   }
 
-  return (request) => {
+  return (request, actor) => {
     try {
-      return read(request);
+      return read(request, actor);
     } catch (error) {
       // The parser recurses, so brackets by the thousand overflow the stack before anything can count them.
       if (error instanceof RangeError) return past('Depth', 'It is nested too deeply to read.');

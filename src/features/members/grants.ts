@@ -30,7 +30,7 @@ export function createGrant(
     const existing = await tx.memberGrant.findFirst({ where: data });
     if (existing) return { member, grant: existing };
     const grant = await tx.memberGrant.create({ data: { ...data, id: newId('grt') } });
-    await recordAudit(ctx, tx, 'member.roleGranted', member, { role, workspaceId });
+    await recordAudit(ctx, tx, 'member.roleGranted', { ...member, workspaceId }, { role, workspaceId });
     return { member, grant };
   });
 }
@@ -48,7 +48,7 @@ export function revokeGrant(ctx: RequestContext, { grantId }: { grantId: string 
     }
     await tx.memberGrant.deleteMany({ where });
     if (isTenantAdmin({ role, workspaceId })) await requireAnotherAdmin(ctx, tx, 'member', 'grantId');
-    await recordAudit(ctx, tx, 'member.roleRevoked', member, { role, workspaceId });
+    await recordAudit(ctx, tx, 'member.roleRevoked', { ...member, workspaceId }, { role, workspaceId });
     await recheckSubscriptions(tx, member.id);
     return member;
   });

@@ -72,7 +72,7 @@ export async function acceptInvitation(
   const invitation = await findInvitation(ctx, token);
   if (!invitation) throw invalid;
   const { id: invitationId, tenantId, email, role, workspaceId, invitedBy } = invitation;
-  const passwordHash = await hashPassword(password);
+  const passwordHash = await hashPassword(ctx, password);
   const data = { id: newId('mem'), tenantId, email, name, passwordHash, createdAt: ctx.clock.now() };
 
   const own = asMember(ctx, data);

@@ -4,7 +4,7 @@ import { type Grant, lacking, permissionsOf, requireHolding } from '../../access
 import { selectGrants } from '../../access/holders.js';
 import { UserError } from '../../base/errors.js';
 import type { Member, Prisma, Transaction } from '../../db/database.js';
-import { isName, matching, notFound, requireText } from '../arguments.js';
+import { containing, isName, matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { defineLoader, inOrder } from '../loader.js';
 import { type Page, type PageRequest, newestFirst } from '../pages.js';
@@ -61,11 +61,7 @@ export function listMembers(
   authorize(ctx.actor, 'read', 'Member');
   const conditions: Prisma.MemberWhereInput[] = [{ removedAt: removed ? { not: null } : null }];
   if (search) {
-    // Prisma hands the text to LIKE as it is.
-    const text = {
-      contains: requireText(search, 'search').replaceAll(/[\\%_]/g, '\\$&'),
-      mode: 'insensitive',
-    } as const;
+    const text = containing(search, 'search');
     conditions.push({ OR: [{ email: text }, { name: text }] });
   }
   if (role || workspaceId) {

@@ -22,7 +22,7 @@ export async function changePassword(
   const wrong = new UserError('INPUT_INVALID', '`currentPassword` is not your password.', 'currentPassword');
   const member = await tryPassword(ctx, account, currentPassword);
   if (member?.id !== account.memberId) throw wrong;
-  const passwordHash = await hashPassword(newPassword);
+  const passwordHash = await hashPassword(ctx, newPassword);
 
   return changeAccess(ctx, async (tx) => {
     if (!(await replacePassword(tx, member, passwordHash))) throw wrong;
@@ -70,7 +70,7 @@ export async function resetPassword(
   const reset = await findPasswordReset(ctx, token);
   if (!reset) throw invalid;
   const { memberId, tenantId, secretHash, issuedBy } = reset;
-  const passwordHash = await hashPassword(newPassword);
+  const passwordHash = await hashPassword(ctx, newPassword);
 
   const own = asMember(ctx, { id: memberId, tenantId });
   return changeAccess(own, async (tx) => {

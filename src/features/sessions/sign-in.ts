@@ -1,5 +1,5 @@
 import { recordAudit } from '../../access/audit.js';
-import { verifyPassword } from '../../access/passwords.js';
+import { isTooLong, verifyPassword, withHashingTurn } from '../../access/passwords.js';
 import { UserError } from '../../base/errors.js';
 import type { Member, Transaction } from '../../db/database.js';
 import type { RequestContext } from '../context.js';
@@ -34,11 +34,14 @@ export async function signIn(
  * several processes get no more guesses. An email that nobody has is counted and hashed like any other.
  */
 export async function tryPassword(ctx: RequestContext, account: Account, password: string): Promise<Member | null> {
-  const member = await ctx.db.withTenant(account.tenantId, async (tx) => {
-    await countAttempt(ctx, tx, account);
-    return tx.member.findFirst({ where: { email: account.email, removedAt: null } });
+  if (isTooLong(password)) return null;
+  return withHashingTurn(ctx, async () => {
+    const member = await ctx.db.withTenant(account.tenantId, async (tx) => {
+      await countAttempt(ctx, tx, account);
+      return tx.member.findFirst({ where: { email: account.email, removedAt: null } });
+    });
+    return (await verifyPassword(password, member?.passwordHash)) ? member : null;
   });
-  return (await verifyPassword(password, member?.passwordHash)) ? member : null;
 }
 
 async function countAttempt({ clock, limits }: RequestContext, tx: Transaction, { tenantId, email }: Account) {

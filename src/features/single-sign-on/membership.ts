@@ -67,7 +67,7 @@ export async function syncGrants(own: RequestContext, tx: Transaction, member: M
   const mine = { tenantId: member.tenantId, memberId: member.id, source: 'PROVIDER' } as const;
   const missing = new Map(mapped.map(({ role, workspaceId }) => [keyOf({ role, workspaceId }), { role, workspaceId }]));
   const audit = (action: string, { role, workspaceId }: Held) =>
-    recordAudit(own, tx, action, member, { role, workspaceId, source: mine.source });
+    recordAudit(own, tx, action, { ...member, workspaceId }, { role, workspaceId, source: mine.source });
 
   for (const grant of await tx.memberGrant.findMany({ where: mine })) {
     if (missing.delete(keyOf(grant))) continue;

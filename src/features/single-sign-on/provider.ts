@@ -8,7 +8,7 @@ import { newId } from '../../base/ids.js';
 import type { GroupMapping, OidcProvider, Transaction } from '../../db/database.js';
 import { matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
-import { changeAccess, resolveGrant } from '../roles/granting.js';
+import { changeAccess, requireAnotherAdmin, resolveGrant } from '../roles/granting.js';
 import { type ProviderInput, checkProvider } from './provider-input.js';
 
 export type { GroupMapping };
@@ -47,7 +47,7 @@ export async function setProvider(ctx: RequestContext, input: ProviderInput): Pr
       const message = 'The stored secret is not sent to another issuer. Give `clientSecret`, or null for none.';
       throw new UserError('INPUT_INVALID', message, 'clientSecret');
     }
-    if (before) await (kept ? withdrawUnmapped(tx, kept, mappings) : unlinkMembers(ctx, tx));
+    if (before) await (kept ? withdrawUnmapped(tx, kept, mappings) : unlinkMembers(ctx, tx, 'issuer'));
 
     const id = kept?.id ?? newId('idp');
     const sealedSecret = clientSecret
@@ -72,7 +72,7 @@ export function deleteProvider(ctx: RequestContext, { providerId }: { providerId
   const where = { id: matching(providerId) };
   return changeAccess(ctx, async (tx) => {
     const provider = (await tx.oidcProvider.findFirst({ where })) ?? notFound('provider', 'providerId');
-    await unlinkMembers(ctx, tx);
+    await unlinkMembers(ctx, tx, 'providerId');
     await tx.oidcProvider.deleteMany({ where });
     await recordAudit(ctx, tx, 'oidcProvider.deleted', provider, { issuer: provider.issuer });
     await recheckSubscriptions(tx, tenantId);
@@ -103,9 +103,10 @@ async function withdrawUnmapped(tx: Transaction, before: Provider, mappings: Map
 }
 
 /** Nothing that a provider vouched for outlasts it, but for the session that is making the change. */
-async function unlinkMembers({ actor }: RequestContext, tx: Transaction): Promise<void> {
+async function unlinkMembers(ctx: RequestContext, tx: Transaction, path: string): Promise<void> {
   const linked = { oidcSubject: { not: null }, removedAt: null };
-  await tx.session.deleteMany({ where: { member: linked, id: { not: actor.credentialId } } });
+  await tx.session.deleteMany({ where: { member: linked, id: { not: ctx.actor.credentialId } } });
   await tx.memberGrant.deleteMany({ where: { source: 'PROVIDER' } });
   await tx.member.updateMany({ where: linked, data: { oidcSubject: null } });
+  await requireAnotherAdmin(ctx, tx, 'provider', path);
 }

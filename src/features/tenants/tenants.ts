@@ -4,7 +4,7 @@ import type { Action } from '../../access/permissions.js';
 import { UserError } from '../../base/errors.js';
 import { newId } from '../../base/ids.js';
 import type { Prisma, Tenant, Transaction } from '../../db/database.js';
-import { matching, notFound, requireName, requireText } from '../arguments.js';
+import { containing, matching, notFound, requireName } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { issueKey } from '../keys/keys.js';
 import { type Page, type PageRequest, newestFirst } from '../pages.js';
@@ -56,8 +56,7 @@ export function listTenants(
   const conditions: Prisma.TenantWhereInput[] = [reach(ctx.actor, 'read', 'Tenant')];
   if (status) conditions.push(inStatus[status]);
   if (search) {
-    // Prisma leaves the wildcards of LIKE as they are.
-    const text = { contains: requireText(search, 'search').replace(/[\\%_]/g, '\\$&'), mode: 'insensitive' } as const;
+    const text = containing(search, 'search');
     conditions.push({ OR: [{ slug: text }, { name: text }] });
   }
   return newestFirst(ctx, page, conditions, (tx, query) => tx.tenant.findMany(query));

@@ -5,13 +5,14 @@ import type { Transaction, Workspace } from '../../db/database.js';
 import { beginDeletion } from '../../engine/deletion/deletion.js';
 import { notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
+import { changeAccess } from '../roles/granting.js';
 import { type Deleted, markWorkflowsDeleted, refuseWhileNeeded } from '../workflows/delete-workflow.js';
 import { selectWorkspace } from './workspaces.js';
 
 /** Takes its workflows with it, and every role that holds only in it. */
 export async function deleteWorkspace(ctx: RequestContext, { workspaceId }: { workspaceId: string }): Promise<Deleted> {
   authorize(ctx.actor, 'delete', 'Workspace');
-  const { id, tenantId } = await ctx.transaction(async (tx) => {
+  const { id, tenantId } = await changeAccess(ctx, async (tx) => {
     const workspace = (await selectWorkspace(ctx, tx, workspaceId)) ?? notFound('workspace', 'workspaceId');
     // Waits for the workflows that are being created.
     await tx.$executeRaw`SELECT FROM workspaces WHERE id = ${workspaceId} FOR UPDATE`;
