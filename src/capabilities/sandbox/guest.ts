@@ -29,7 +29,14 @@ export const guestSource = String.raw`(sourceJson, inputJson, log, returned, thr
   }
 
   const describe = (error) => stringify(show(error).slice(0, ${LONGEST_MESSAGE}));
-  const lineOf = (error) => /<input>:(\d+)/.exec(error?.stack)?.[1] - ${OPENING_LINES};
+
+  function lineOf(error) {
+    try {
+      return /<input>:(\d+)/.exec(error.stack)[1] - ${OPENING_LINES};
+    } catch {
+      return NaN;
+    }
+  }
 
   let logging = true;
   const write = (...values) => {

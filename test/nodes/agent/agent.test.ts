@@ -139,8 +139,9 @@ describe('an agent backed by a workflow', () => {
   test('is hidden from those who may read only its parent, and cancelled with it', async ({ weft }) => {
     const workspaceId = await weft.createWorkspace();
     await backedBy(weft, approvalFlow(), {}, { workspaceId });
-    const run = await (await start(weft, agentFlow({ inputMapping: {} }))).untilWaiting();
-    const child = await childOf(run);
+    const run = await start(weft, agentFlow({ inputMapping: {} }));
+    await run.untilEvent('RUN_WAITING');
+    const child = await weft.run(await childOf(run)).untilWaiting();
     const here = (await weft.as('viewer', { workspaceId: weft.workspaceId })).run(run);
     const there = (await weft.as('viewer', { workspaceId })).run(child);
 
