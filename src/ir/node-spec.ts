@@ -31,7 +31,7 @@ export interface NodeSpec<Config = unknown> {
   /** Whether the flow goes on as soon as a step has begun. Its result is then for a node that has it as `awaited`. */
   background?(config: Config): boolean;
   /** Problems that only this type can see. Each `path` is relative to the node. */
-  check?(config: Config, context: { inBody: boolean; limits: Limits }): NodeProblem[];
+  check?(config: Config, context: { inBody: boolean; mocked: boolean; limits: Limits }): NodeProblem[];
   /** For a type that is off until a tenant turns it on: the setting that does, and the error until then. */
   optIn?: { setting: string; refusal: Pick<Diagnostic, 'code' | 'message' | 'hint'> };
 }
@@ -43,4 +43,9 @@ export interface Language<Spec extends NodeSpec = NodeSpec> {
   nodeTypes: ReadonlyMap<string, Spec>;
   reducers: ReadonlyMap<string, Reducer>;
   limits: Limits;
+}
+
+/** For reading an IR that met the limits when it was stored. Lowering one later must not make it unreadable. */
+export function forStored<Spec extends NodeSpec>(language: Language<Spec>): Language<Spec> {
+  return { ...language, limits: { ...language.limits, irBytes: Infinity, irNodes: Infinity, irDepth: Infinity } };
 }

@@ -22,6 +22,7 @@ import { sqlNode } from './sql/sql.js';
 import { startNode } from './start.js';
 import { subgraphNode } from './subgraph.js';
 import { toolNode } from './tool.js';
+import { unsupportedNode } from './unsupported.js';
 import { waitNode } from './wait.js';
 
 const builtInNodeTypes = [
@@ -43,6 +44,7 @@ const builtInNodeTypes = [
   agentNode,
   waitNode,
   replyNode,
+  unsupportedNode,
 ];
 
 export function createLanguage({

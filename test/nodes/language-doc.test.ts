@@ -46,7 +46,10 @@ test('every node type has an example under its own name', () => {
     ir.nodes.map(({ type }) => type).filter((type) => heading.includes(`\`${type}\``)),
   );
 
-  expect(new Set(shown)).toEqual(new Set(createLanguage({ limits: defaultLimits }).nodeTypes.keys()));
+  // No workflow with that one can be published, so its example is among the diagnostics.
+  expect(new Set([...shown, 'unsupported'])).toEqual(
+    new Set(createLanguage({ limits: defaultLimits }).nodeTypes.keys()),
+  );
 });
 
 test('every code that a step can fail with is explained', () => {

@@ -18,6 +18,8 @@ export interface OutboundRequest {
   signal: AbortSignal;
   /** With `fail`, a redirect is a status like any other that is not a success. */
   redirect?: 'fail';
+  /** Every status is then a reply. */
+  anyStatus?: boolean;
 }
 
 interface OutboundReply {
@@ -106,7 +108,8 @@ export function createSend(guard: Guard, tenantId: string, limits: Limits): Send
 
     const header = (name: string) => headerOf(response, name);
     const { statusCode: status, headers } = response;
-    if (status < 300) return { status, headers, contentType: header('content-type') ?? '', header, body: readBody() };
+    if (status < 300 || request.anyStatus)
+      return { status, headers, contentType: header('content-type') ?? '', header, body: readBody() };
     // The status is the news, even if the explanation is lost.
     const explanation = await text(readBody()).catch(() => '');
     request.signal.throwIfAborted();

@@ -36,7 +36,8 @@ export function checkNode(
   if (soundTests) checkCoverage(node, state, parsing);
 
   for (const part of node.parts) if (part.part === 'form') checkForm(part, node, findings);
-  for (const problem of (node.intact && node.spec.check?.(node.config, { inBody, limits: language.limits })) || []) {
+  const context = { inBody, mocked: options.mocked?.has(node.id) === true, limits: language.limits };
+  for (const problem of (node.intact && node.spec.check?.(node.config, context)) || []) {
     findings.add({ ...problem, nodeId: node.id, path: node.path + problem.path });
   }
 }

@@ -23,6 +23,7 @@ const httpConfig = z.strictObject({
   query: mapping().optional().describe('Values by the name of a query parameter.'),
   headers: mapping().optional().describe('Values by the name of a header.'),
   body: value().optional().describe('Text is sent as it is and anything else as JSON, unless Content-Type is set.'),
+  anyStatus: z.boolean().optional().describe('A status outside 2xx is a result too, and no failure.'),
 });
 
 type Config = z.output<typeof httpConfig>;
@@ -43,7 +44,7 @@ export const httpNode = defineNodeType<Config, HttpRequest>({
     body: config.body === undefined ? null : step.resolve.value(config.body),
   }),
   execute: ({ config, input, connections, signal, idempotencyKey }) =>
-    connections.request(config.connection, input, { signal, idempotencyKey }),
+    connections.request(config.connection, { ...input, anyStatus: config.anyStatus }, { signal, idempotencyKey }),
 });
 
 function checkTarget(config: Config): NodeProblem[] {

@@ -6,7 +6,7 @@ export type ConnectionType = 'HTTP' | 'POSTGRES' | 'SMTP' | 'WEBHOOK';
 /** Each call takes the name of a connection of its own type. What it cannot send fails with `REQUEST_INVALID`. */
 export interface Connections {
   /** Without a connection, the request's `target` is a whole URL. */
-  request(name: string | undefined, request: HttpRequest, options: CallOptions): Promise<HttpReply>;
+  request(name: string | undefined, request: HttpCall, options: CallOptions): Promise<HttpReply>;
   allowsWrites(name: string): Promise<boolean>;
   query(name: string, statement: Statement, options: CallOptions): Promise<Rows>;
   notify(name: string, notification: Notification, options: CallOptions): Promise<{ messageId: string }>;
@@ -16,6 +16,11 @@ export interface Connections {
 export type Target = string | (string | { inserted: string })[];
 
 export type HttpRequest = { method: string; target: Target; query: JsonObject; headers: JsonObject; body: Json };
+
+export interface HttpCall extends HttpRequest {
+  /** A status outside 2xx is then no failure. */
+  anyStatus?: boolean;
+}
 
 export type HttpReply = { status: number; headers: JsonObject; body: Json };
 
