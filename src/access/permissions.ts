@@ -150,7 +150,7 @@ const definitions = {
     allow: ({ can, scope }) => can(['see', 'create', 'edit'], 'Workflow', scope),
   },
   'workflows.publish': {
-    description: 'Publish drafts.',
+    description: 'Publish drafts, roll back, and manage canaries.',
     allow: ({ can, scope }) => can(['see', 'publish'], 'Workflow', scope),
   },
   'schedules.manage': {

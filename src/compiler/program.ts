@@ -1,3 +1,4 @@
+import { DEFAULT_MAX_VISITS } from '../ir/document.js';
 import type { Field } from '../ir/field.js';
 import { PLAN_FORMAT, type Plan } from '../ir/graph/plan.js';
 import type { Language } from '../ir/node-spec.js';
@@ -5,8 +6,6 @@ import type { Graph, GraphNode, Workflow } from '../ir/workflow.js';
 import type { NodeType } from '../nodes/node-type.js';
 import { required } from '../base/required.js';
 import { type Routes, routesOf } from './routes.js';
-
-const DEFAULT_MAX_VISITS = 25;
 
 /** A checked workflow laid out by its plan. It holds nothing of any run, so all runs of a version share one. */
 export interface Program {

@@ -1,7 +1,7 @@
 import type { StepError } from '../base/errors.js';
+import { DEFAULT_BACKOFF_MS } from '../ir/document.js';
 import type { PlannedNode } from './program.js';
 
-const DEFAULT_BACKOFF_MS = 500;
 const LONGEST_BACKOFF_MS = 60_000;
 const LONGEST_RETRY_AFTER_MS = 24 * 60 * 60 * 1000;
 

@@ -5,17 +5,18 @@ import type { PlannedNode } from '../compiler/program.js';
 import type { Run, Transaction } from '../db/database.js';
 import { calleeOf } from '../nodes/node-type.js';
 import type { Child } from './children.js';
+import { selectRouted } from './routing.js';
 import type { EngineServices } from './services.js';
 import { type WaitAnswer, errorAnswer } from './waits.js';
 
 /** What answers a wait as it opens: a child run, a refusal or, with neither, someone outside. */
 export type Answerer = { child?: Child; refusal?: WaitAnswer };
 
-/** Looks up what a node's callee is now. A workflow is run at its live version. */
+/** Looks up what a node's callee is now. A workflow is run at its live version, or its canary. */
 export async function findAnswerer(
   services: EngineServices,
   tx: Transaction,
-  { tenantId }: Run,
+  { tenantId, conversationId, startedBy }: Run,
   { spec, config }: PlannedNode,
   given: Json,
 ): Promise<Answerer> {
@@ -24,7 +25,7 @@ export async function findAnswerer(
     const callee = await services.findCallee(tx, tenantId, stages.name(config));
     const input = callee.acceptInput(isJsonObject(given) ? given : {});
     if (callee.workflowId === undefined) return {};
-    const live = await selectLive(tx, callee.workflowId);
+    const live = await selectLive(tx, callee.workflowId, conversationId ?? startedBy);
     return { child: { ...live, input, detached: stages.detached(config) } };
   } catch (error) {
     if (error instanceof StepError) return { refusal: errorAnswer(error) };
@@ -51,12 +52,8 @@ export async function acceptChildAnswer(
   }
 }
 
-async function selectLive(tx: Transaction, workflowId: string): Promise<Omit<Child, 'input'>> {
-  const select = { workspaceId: true, liveVersionId: true };
-  const workflow = await tx.workflow.findUnique({ where: { id: workflowId }, select });
-  if (!workflow?.liveVersionId) {
-    throw new StepError('NOT_PUBLISHED', 'The workflow that it calls has no live version.', { hint: 'Publish it.' });
-  }
-  const { id: versionId, programId } = await tx.version.findUniqueOrThrow({ where: { id: workflow.liveVersionId } });
-  return { workspaceId: workflow.workspaceId, workflowId, versionId, programId };
+async function selectLive(tx: Transaction, workflowId: string, key: string): Promise<Omit<Child, 'input'>> {
+  const routed = await selectRouted(tx, workflowId, key);
+  if (routed) return { ...routed, workflowId };
+  throw new StepError('NOT_PUBLISHED', 'The workflow that it calls has no live version.', { hint: 'Publish it.' });
 }

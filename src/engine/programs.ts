@@ -5,7 +5,7 @@ import { required } from '../base/required.js';
 import { NotRunnableHere, type Program, compileProgram } from '../compiler/program.js';
 import type { Transaction } from '../db/database.js';
 import { type Plan, planWorkflow } from '../ir/graph/plan.js';
-import type { Language } from '../ir/node-spec.js';
+import { type Language, forStored } from '../ir/node-spec.js';
 import { parseWorkflow } from '../ir/parse.js';
 import type { Workflow } from '../ir/workflow.js';
 import type { NodeType } from '../nodes/node-type.js';
@@ -84,12 +84,10 @@ export class Programs {
   }
 
   #parse(ir: Json): { workflow: Workflow<NodeType>; language: Language<NodeType>; lacks: string[] } {
-    // The limits were met when the IR was checked. Lowering one later must not strand its runs.
-    const limits = { ...this.language.limits, irBytes: Infinity, irNodes: Infinity, irDepth: Infinity };
-    const whole = parseWorkflow(ir, { ...this.language, limits }).workflow;
+    const whole = parseWorkflow(ir, forStored(this.language)).workflow;
     if (whole) return { workflow: whole, language: this.language, lacks: [] };
 
-    const { language, lacks } = withStandIns(ir, { ...this.language, limits });
+    const { language, lacks } = withStandIns(ir, forStored(this.language));
     const { workflow, diagnostics } = parseWorkflow(ir, language);
     if (!workflow) throw new NotRunnableHere(`This process cannot read a stored workflow. ${diagnostics[0]?.message}`);
     return { workflow, language: { ...language, limits: this.language.limits }, lacks };

@@ -6,6 +6,9 @@ import { assignments, graphKeys, targets } from './parts.js';
 /** The longest delay that a timer can hold. */
 const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
+export const DEFAULT_MAX_VISITS = 25;
+export const DEFAULT_BACKOFF_MS = 500;
+
 export const documentSchema = z.strictObject({
   $schema: z.string().optional(),
   irVersion: z.literal(1).optional(),

@@ -9,8 +9,8 @@ import { fieldNameSchema, keyedSchema, nameSchema } from './names.js';
  * that the checks, the compiler and a form need to know of it. JSON Schema shows the mark under `x-weft`.
  */
 export type Mark =
-  | { part: 'value'; fits?: Field }
-  | { part: 'mapping' }
+  | { part: 'value'; fits?: Field; unordered?: boolean }
+  | { part: 'mapping'; unordered?: boolean }
   | { part: 'assignments'; over?: 'result' | 'error' }
   | { part: 'fieldNames' }
   | { part: 'template' }
@@ -41,14 +41,14 @@ export function markOf(schema: z.core.$ZodType): Mark | undefined {
   return z.globalRegistry.get(schema)?.[MARK_KEY] as Mark | undefined;
 }
 
-/** A path, a template, an expression or a constant. `fits` is what it has to give. */
+/** A path, a template, an expression or a constant. `fits` is what it has to give. A list that is `unordered` is a set. */
 export function value(options: Options<'value'> = {}): z.ZodType<Json> {
   return marked(jsonSchema, { part: 'value', ...options });
 }
 
-/** Values by name. */
-export function mapping(): z.ZodType<JsonObject> {
-  return marked(keyedSchema(), { part: 'mapping' });
+/** Values by name. With `unordered`, those that are lists are sets. */
+export function mapping(options: Options<'mapping'> = {}): z.ZodType<JsonObject> {
+  return marked(keyedSchema(), { part: 'mapping', ...options });
 }
 
 /** Values by the field that each is written to. They read the state, unless they are `over` something else. */

@@ -6,6 +6,8 @@ export interface Reducer {
   name: string;
   /** The types of field that may use it, besides `any`. By default, all. */
   types?: readonly FieldType[];
+  /** Whether any order of the same writes gives the same value, so that a diff may ignore the order of branches. */
+  commutes?: boolean;
   /** What a write has to fit. By default, the field itself. */
   updateField?(field: Field, update: Json): Field;
   /**
@@ -32,6 +34,7 @@ const append = defineReducer({
 
 const sum = defineReducer({
   name: 'sum',
+  commutes: true,
   types: ['number', 'integer'],
   updateField: ({ type }) => ({ type: type === 'integer' ? 'integer' : 'number' }),
   reduce: (current, update) => Number(current) + Number(update),

@@ -9,8 +9,12 @@ export const endNode = defineNodeType({
   description: 'Ends a path, and gives its share of the output.',
   config: z.strictObject({
     output: mapping().optional().describe('By default, the whole state without its sensitive fields.'),
-    terminate: z.boolean().optional().describe('Ends the run at once, with this output alone.'),
-    break: z.boolean().optional().describe('In the body of a loop: no further pass begins.'),
+    terminate: z
+      .boolean()
+      .optional()
+      .meta({ default: false })
+      .describe('Ends the run at once, with this output alone.'),
+    break: z.boolean().optional().meta({ default: false }).describe('In the body of a loop: no further pass begins.'),
     failWith: template().optional().describe('Fails with this message.'),
   }),
   flow: 'end',

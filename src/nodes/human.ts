@@ -23,13 +23,21 @@ export const humanNode = defineNodeType({
     form: form().optional().describe('What the reviewer fills in, which becomes `data`.'),
     assignees: z
       .strictObject({
-        roles: value().optional().describe("A role's name, or a list of them."),
-        users: value().optional().describe("A member's email or id, or a key's id, or a list of them."),
+        roles: value({ unordered: true }).optional().describe("A role's name, or a list of them."),
+        users: value({ unordered: true })
+          .optional()
+          .describe("A member's email or id, or a key's id, or a list of them."),
       })
       .optional()
       .describe('Who may decide. By default, anyone who may decide approvals in the workspace.'),
-    quorum: z.int().min(1).max(MAX_QUORUM).optional().describe('How many have to approve. By default, 1.'),
-    excludeStarter: z.boolean().optional().describe('Whoever started the run may not decide.'),
+    quorum: z
+      .int()
+      .min(1)
+      .max(MAX_QUORUM)
+      .optional()
+      .meta({ default: 1 })
+      .describe('How many have to approve. By default, 1.'),
+    excludeStarter: z.boolean().optional().meta({ default: false }).describe('Whoever started the run may not decide.'),
     rejectNext: targets().optional().describe('Taken on a rejection. Without it, a rejection fails the step.'),
     dueInMs: value({ fits: duration }).optional().describe('How long there is to decide.'),
     timeoutNext: targets({ withoutResult: true })

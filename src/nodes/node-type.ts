@@ -7,6 +7,7 @@ import type { CallOptions, Ports, Usage } from './ports.js';
 
 /** For an attempt of a `read` or a `write` call whose node has no `timeoutMs`. */
 export const CALL_TIMEOUT_MS = 10_000;
+export const MODEL_TIMEOUT_MS = 30_000;
 
 /**
  * A step goes through three stages, and a node type fills in those that it needs:

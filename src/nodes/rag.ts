@@ -11,7 +11,9 @@ export const ragNode = defineNodeType({
     knowledgeBase: capability('knowledgeBase'),
     query: value().describe('What to look for.'),
     topK: z.int().min(1).max(LARGEST_TOP_K).default(DEFAULT_TOP_K).describe('The most passages to give.'),
-    filter: mapping().optional().describe('The metadata that a document must have: a value, or any of a list.'),
+    filter: mapping({ unordered: true })
+      .optional()
+      .describe('The metadata that a document must have: a value, or any of a list.'),
   }),
   result: {
     text: { type: 'string' },

@@ -72,6 +72,8 @@ beforeAll(async () => {
   await approval.publish(approvalFlow({ answer: 'new' }));
   await republished.publish(echoFlow({ id: twoCalls.id }));
   runs.newer = await approval.start();
+  await weft.mutate('workflowRollback', { workflowId: approval.id, version: '1.0.0' });
+  runs.rolledBack = await approval.start();
 
   await victim.kill('SIGKILL');
   const killedAt = performance.now();
@@ -148,10 +150,11 @@ test("a dead worker's runs go on within 15 seconds", () => {
 });
 
 test('a run finishes on the version it started on', async () => {
-  await runs.newer.untilWaiting();
-  await Promise.all([runs.waiting.approve(), runs.newer.approve()]);
+  await Promise.all([runs.newer.untilWaiting(), runs.rolledBack.untilWaiting()]);
+  await Promise.all([runs.waiting.approve(), runs.newer.approve(), runs.rolledBack.approve()]);
 
   expect(await runs.waiting.output()).toEqual({ answer: 'old' });
   expect(await runs.newer.output()).toEqual({ answer: 'new' });
+  expect(await runs.rolledBack.output()).toEqual({ answer: 'old' });
   expect(await runs.twoCalls.output()).toEqual({ result: { ok: true } });
 });

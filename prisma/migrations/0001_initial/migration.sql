@@ -303,6 +303,8 @@ CREATE TABLE "workflows" (
     "draft_ir" BYTEA NOT NULL,
     "draft_revision" INTEGER NOT NULL,
     "live_version_id" TEXT,
+    "canary_version_id" TEXT,
+    "canary_percent" INTEGER,
     "cases_required" BOOLEAN NOT NULL DEFAULT false,
     "cases_revision" INTEGER NOT NULL DEFAULT 0,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -373,6 +375,10 @@ CREATE TABLE "runs" (
     "parent_wait_id" TEXT,
     "root_id" TEXT,
     "started_by" TEXT NOT NULL,
+    "forked_run_id" TEXT,
+    "forked_step" INTEGER,
+    "former_starters" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "record_scope" INTEGER,
     "conversation_id" TEXT,
     "turn" INTEGER,
     "chat" BYTEA,
@@ -437,6 +443,7 @@ CREATE TABLE "steps" (
     "attempts" INTEGER NOT NULL,
     "misfits" INTEGER NOT NULL DEFAULT 0,
     "mocked" BOOLEAN NOT NULL,
+    "reused" BOOLEAN NOT NULL DEFAULT false,
     "started_at" TIMESTAMPTZ(3),
     "finished_at" TIMESTAMPTZ(3),
     "input" BYTEA,
@@ -462,6 +469,19 @@ CREATE TABLE "step_parts" (
     "result" BYTEA,
 
     CONSTRAINT "step_parts_pkey" PRIMARY KEY ("run_id","step_number","name")
+);
+
+-- CreateTable
+CREATE TABLE "recordings" (
+    "tenant_id" TEXT NOT NULL,
+    "run_id" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "scope" INTEGER NOT NULL,
+    "facts" BYTEA NOT NULL,
+    "input" BYTEA,
+    "outcome" BYTEA,
+
+    CONSTRAINT "recordings_pkey" PRIMARY KEY ("run_id","number")
 );
 
 -- CreateTable
@@ -823,6 +843,9 @@ CREATE INDEX "schedules_workflow_id_id_idx" ON "schedules"("workflow_id", "id");
 CREATE INDEX "schedules_workspace_id_id_idx" ON "schedules"("workspace_id", "id");
 
 -- CreateIndex
+CREATE INDEX "recordings_run_id_scope_idx" ON "recordings"("run_id", "scope");
+
+-- CreateIndex
 CREATE INDEX "waits_run_id_status_idx" ON "waits"("run_id", "status");
 
 -- CreateIndex
@@ -946,6 +969,9 @@ ALTER TABLE "steps" ADD CONSTRAINT "steps_run_id_fkey" FOREIGN KEY ("run_id") RE
 ALTER TABLE "step_parts" ADD CONSTRAINT "step_parts_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "runs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "recordings" ADD CONSTRAINT "recordings_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "runs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "events" ADD CONSTRAINT "events_run_id_fkey" FOREIGN KEY ("run_id") REFERENCES "runs"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
@@ -1046,6 +1072,7 @@ CALL confine_to_tenant('schedules');
 CALL confine_to_tenant('saved_cases');
 CALL confine_to_tenant('steps');
 CALL confine_to_tenant('step_parts');
+CALL confine_to_tenant('recordings');
 CALL confine_to_tenant('events');
 CALL confine_to_tenant('waits');
 CALL confine_to_tenant('approvals');

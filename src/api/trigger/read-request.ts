@@ -22,7 +22,7 @@ export function readQuery<Name extends string>(request: FastifyRequest, names: N
   const query = request.query as Record<string, string | string[]>;
   for (const [name, value] of Object.entries(query)) {
     if (!names.includes(name as Name)) {
-      const known = names.length > 0 ? `only ${names.join(' and ')}` : 'none';
+      const known = names.length > 0 ? `only ${new Intl.ListFormat('en-GB').format(names)}` : 'none';
       throw new UserError('BAD_REQUEST', `There is no parameter \`${name}\`. This route takes ${known}.`);
     }
     if (typeof value !== 'string') throw new UserError('BAD_REQUEST', `\`${name}\` is given more than once.`, name);

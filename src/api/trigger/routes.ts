@@ -52,10 +52,11 @@ export async function triggerRoutes(server: FastifyInstance, { gate }: { gate: G
   server.post<OfWorkflow>('/v1/workspaces/:workspaceId/workflows/:key/runs', async (request, reply) => {
     const ctx = contextOf(request);
     const workflowId = await findWorkflowToStart(ctx, request.params.workspaceId, request.params.key);
-    const { waitMs, version } = readQuery(request, ['waitMs', 'version']);
+    const { waitMs, version, routingKey } = readQuery(request, ['waitMs', 'version', 'routingKey']);
     const run = await triggerRun(ctx, workflowId, {
       input: readBody(request.body),
       version,
+      routingKey,
       idempotencyKey: request.headers['idempotency-key']?.toString(),
       waitMs: readCount(waitMs, 'waitMs') ?? DEFAULT_WAIT_MS,
     });

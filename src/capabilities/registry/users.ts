@@ -52,9 +52,9 @@ export async function refuseWhileUsed(
 
   const versions = await tx.version.findMany({
     where: { program },
-    select: { id: true, number: true, workflow: { select: { key: true, liveVersionId: true } } },
+    select: { id: true, number: true, workflow: { select: { key: true, liveVersionId: true, canaryVersionId: true } } },
   });
-  const live = versions.filter(({ id, workflow }) => workflow.liveVersionId === id);
+  const live = versions.filter(({ id, workflow }) => [workflow.liveVersionId, workflow.canaryVersionId].includes(id));
   const unfinished = { program, finishedAt: null };
   const runs = await tx.run.findMany({
     where: unfinished,

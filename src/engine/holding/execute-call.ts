@@ -4,7 +4,7 @@ import { asStepError } from '../../compiler/failure.js';
 import type { Answer } from '../../compiler/host.js';
 import type { PlannedNode } from '../../compiler/program.js';
 import type { LiveStep } from '../../compiler/run-state.js';
-import { CALL_TIMEOUT_MS, type CallContext, type CallNodeType } from '../../nodes/node-type.js';
+import { CALL_TIMEOUT_MS, MODEL_TIMEOUT_MS, type CallContext, type CallNodeType } from '../../nodes/node-type.js';
 import type { Ports } from '../../nodes/ports.js';
 import type { EngineServices } from '../services.js';
 import type { TextStream } from '../trace/masking/mask.js';
@@ -12,8 +12,6 @@ import type { Lifeline } from './lifeline.js';
 import { createReporter } from './reporter.js';
 import { StepParts } from './step-parts.js';
 import { Timeouts, untilAborted } from './timeouts.js';
-
-const MODEL_TIMEOUT_MS = 30_000;
 
 /** One attempt of a step that calls. */
 export interface Call {

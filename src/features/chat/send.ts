@@ -13,7 +13,7 @@ import { type StartInput, keyOf, requestOf, requireStartable } from '../runs/sta
 import { type Conversation, findConversation, insertConversation, requireConversation } from './conversations.js';
 import { type Message, readReply } from './messages.js';
 
-interface SendInput extends Omit<StartInput, 'workflowId'> {
+interface SendInput extends Omit<StartInput, 'workflowId' | 'routingKey'> {
   workflowId?: string | null;
   conversationId?: string | null;
   endUserId?: string | null;
@@ -50,7 +50,7 @@ async function acceptMessage(ctx: RequestContext, tx: Transaction, input: SendIn
 
   const conversation = continued ?? (await insertConversation(ctx, tx, workflow, { endUserId }));
   const run = await ctx.engine.startTurn(tx, {
-    ...(await requestOf(ctx, tx, workflow, request)),
+    ...(await requestOf(ctx, tx, workflow, { ...request, routingKey: conversation.id })),
     ...keyed,
     conversationId: conversation.id,
     message,

@@ -13,6 +13,7 @@ import { startRun } from './start-run.js';
 interface TriggerRequest {
   input: Json;
   version?: string;
+  routingKey?: string;
   idempotencyKey?: string;
   waitMs: number;
 }

@@ -3,6 +3,7 @@ import { recordAudit } from '../../access/audit.js';
 import { UserError } from '../../base/errors.js';
 import { type Json, isJsonObject } from '../../base/json.js';
 import type { Run, Transaction } from '../../db/database.js';
+import { routeToVersion } from '../../engine/routing.js';
 import type { RunRequest } from '../../engine/start.js';
 import { matching, notFound, requireJson, requireName } from '../arguments.js';
 import type { RequestContext } from '../context.js';
@@ -21,6 +22,8 @@ export interface StartInput {
   idempotencyKey?: string | null;
   waitMs?: number | null;
   mocks?: Json;
+  /** What a canary is sticky by, if not the credential. */
+  routingKey?: string | null;
 }
 
 type Source = Pick<Run, 'programId' | 'versionId'>;
@@ -61,10 +64,12 @@ export async function requestOf(
   ctx: RequestContext,
   tx: Transaction,
   workflow: Workflow,
-  { version = null, mocks = null, draft, input }: StartInput,
+  { version = null, mocks = null, draft, input, routingKey }: StartInput,
 ): Promise<Omit<RunRequest, 'trigger'>> {
   return {
-    ...(await (draft ? chooseDraft(ctx, tx, workflow, mocks) : chooseVersion(ctx, tx, workflow, version))),
+    ...(await (draft
+      ? chooseDraft(ctx, tx, workflow, mocks)
+      : chooseVersion(ctx, tx, workflow, version, routingKey ?? ctx.actor.id))),
     tenantId: workflow.tenantId,
     workspaceId: workflow.workspaceId,
     workflowId: workflow.id,
@@ -111,14 +116,16 @@ async function chooseVersion(
   tx: Transaction,
   workflow: Workflow,
   number: string | null,
+  routingKey: string,
 ): Promise<Source> {
   const { id: workflowId, key, liveVersionId } = workflow;
-  if (liveVersionId === null) {
+  const routedId = routeToVersion(workflow, requireName(routingKey, 'routingKey'));
+  if (routedId === null) {
     throw new UserError('NOT_PUBLISHED', `"${key}" has no live version. Publish it, or run its draft.`, 'workflowId');
   }
   const version = await tx.version.findFirst({
-    where: number === null ? { id: liveVersionId } : { workflowId, number: matching(number) },
+    where: number === null ? { id: routedId } : { workflowId, number: matching(number) },
   });
-  if (version?.id !== liveVersionId) authorize(ctx.actor, 'edit', 'Workflow', workflow);
+  if (number !== null && version?.id !== liveVersionId) authorize(ctx.actor, 'edit', 'Workflow', workflow);
   return version ? { programId: version.programId, versionId: version.id } : notFound('version', 'version');
 }

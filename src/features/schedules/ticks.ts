@@ -107,7 +107,7 @@ async function start({ engine, clock }: Services, tx: Transaction, schedule: Sch
   const { id, name, tenantId, workspaceId, workflowId, fileIds } = schedule;
   const run = await engine.startRun(tx, {
     ...runKeyOf(schedule, tick),
-    ...(await requireLiveVersion(tx, workflowId)),
+    ...(await requireLiveVersion(tx, workflowId, id)),
     tenantId,
     workspaceId,
     trigger: 'SCHEDULE',

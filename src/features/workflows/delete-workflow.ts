@@ -36,7 +36,7 @@ export async function markWorkflowsDeleted(ctx: RequestContext, tx: Transaction,
   await tx.$executeRaw`SELECT FROM workflows WHERE id = ANY(${ids}::text[]) ORDER BY id FOR UPDATE`;
   const { count } = await tx.workflow.updateMany({
     where: { id: { in: ids }, deletedAt: null },
-    data: { deletedAt: ctx.clock.now(), liveVersionId: null },
+    data: { deletedAt: ctx.clock.now(), liveVersionId: null, canaryVersionId: null, canaryPercent: null },
   });
   return count;
 }
@@ -78,12 +78,13 @@ async function selectAgents(tx: Transaction, workflowIds: string[]): Promise<str
     .map(({ name }) => name);
 }
 
-/** The live versions and unfinished runs that may yet run it as a child, at any depth. */
+/** The live versions, canaries and unfinished runs that may yet run it as a child, at any depth. */
 async function selectCallers(tx: Transaction, { workspaceId, key }: Workflow): Promise<Callers> {
   const programs = await tx.$queryRaw<{ name: string; live: boolean; children: Uint8Array }[]>`
     SELECT name, live, children FROM programs JOIN (
       SELECT key || ' ' || number AS name, true AS live, program_id
-      FROM workflows JOIN versions ON versions.id = live_version_id WHERE workspace_id = ${workspaceId}
+      FROM workflows JOIN versions ON versions.id IN (live_version_id, canary_version_id)
+      WHERE workspace_id = ${workspaceId}
       UNION ALL
       SELECT min(id), false, program_id FROM runs
       WHERE workspace_id = ${workspaceId} AND finished_at IS NULL GROUP BY program_id

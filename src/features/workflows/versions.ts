@@ -1,8 +1,9 @@
 import { authorize } from '../../access/ability.js';
 import { type Json, type JsonObject, decodeJson } from '../../base/json.js';
-import type { Version } from '../../db/database.js';
+import type { Transaction, Version } from '../../db/database.js';
 import { jsonSchemaOf } from '../../ir/input.js';
 import { inputFields } from '../../ir/parse.js';
+import { matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { defineLoader, inOrder } from '../loader.js';
 import { type Page, type PageRequest, newestFirst } from '../pages.js';
@@ -15,7 +16,12 @@ export function listVersions(ctx: RequestContext, workflow: Workflow, page: Page
   return newestFirst(ctx, page, [{ workflowId: workflow.id }], (tx, query) => tx.version.findMany(query));
 }
 
-const loadVersion = defineLoader<string, Version>(async (_, tx, ids) =>
+export async function requireVersion(tx: Transaction, { id }: Workflow, number: string): Promise<Version> {
+  const version = await tx.version.findFirst({ where: { workflowId: id, number: matching(number) } });
+  return version ?? notFound('version', 'version');
+}
+
+export const loadVersion = defineLoader<string, Version>(async (_, tx, ids) =>
   inOrder(ids, await tx.version.findMany({ where: { id: { in: ids } } })),
 );
 

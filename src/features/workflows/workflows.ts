@@ -18,6 +18,15 @@ export async function findWorkflow(ctx: RequestContext, id: string): Promise<Wor
   return may(ctx.actor, 'see', 'Workflow') ? ctx.transaction((tx) => selectWorkflow(ctx, tx, id)) : null;
 }
 
+export async function findWorkflowByKey(
+  ctx: RequestContext,
+  { workspaceId, key }: { workspaceId: string; key: string },
+): Promise<Workflow | null> {
+  if (!may(ctx.actor, 'see', 'Workflow')) return null;
+  const where = { workspaceId: matching(workspaceId), key: matching(key), AND: reach(ctx.actor, 'see', 'Workflow') };
+  return ctx.transaction((tx) => tx.workflow.findFirst({ where, omit }));
+}
+
 export async function requireWorkflow(
   ctx: RequestContext,
   tx: Transaction,
@@ -29,6 +38,27 @@ export async function requireWorkflow(
   authorize(ctx.actor, action, 'Workflow', workflow);
   if (workflow.deletedAt && action !== 'delete') notFound('workflow', 'workflowId');
   return workflow;
+}
+
+/**
+ * For a change to which versions take runs. Such changes and saves take turns, and each sees the one before. This
+ * strength of lock does not hold up the start of a run.
+ */
+export async function lockWorkflow(ctx: RequestContext, tx: Transaction, id: string): Promise<Workflow> {
+  await requireWorkflow(ctx, tx, id, 'publish');
+  await tx.$executeRaw`SELECT FROM workflows WHERE id = ${id} FOR NO KEY UPDATE`;
+  return requireWorkflow(ctx, tx, id, 'publish');
+}
+
+/** Which versions take new runs. */
+export interface Release {
+  liveVersionId: string;
+  canaryVersionId?: string;
+  canaryPercent?: number;
+}
+
+export function setRelease(tx: Transaction, { id }: Workflow, release: Release): Promise<Workflow> {
+  return tx.workflow.update({ where: { id }, data: { canaryVersionId: null, canaryPercent: null, ...release }, omit });
 }
 
 export function listWorkflows(ctx: RequestContext, workspaceId: string, page: PageRequest): Promise<Page<Workflow>> {

@@ -1,4 +1,4 @@
-import { type Json, own } from '../../base/json.js';
+import { type Json, mapValues, own } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
 import type { Field, FieldType, Fields } from '../field.js';
 import type { ValueProblem } from './analyse.js';
@@ -82,6 +82,25 @@ export function declaredTypeOf(source: Json, root: Fields, limits: Limits): Fiel
     const form = formOf(source);
     if (form.kind !== 'path') return;
     type = inferType({ kind: 'path', path: parsePath(form.source, limits) }, typingAt([], root, []));
+  });
+  return type;
+}
+
+/** As much as the declarations in `root` tell of what a value of any form gives. */
+export function typeOfValue(source: Json, root: Fields, limits: Limits): Field {
+  let type: Field = { type: 'any' };
+  unlessInvalid(() => {
+    const form = formOf(source);
+    if (form.kind === 'path') type = declaredTypeOf(source, root, limits);
+    if (form.kind === 'expression') type = inferType(parseExpression(form.source, limits), typingAt([], root, []));
+    if (form.kind === 'template') type = { type: 'string' };
+    if (form.kind === 'list') type = { type: 'array' };
+    if (form.kind === 'object') {
+      type = { type: 'object', properties: mapValues(form.members, (member) => typeOfValue(member, root, limits)) };
+    }
+    if (form.kind === 'literal' && form.value !== null) {
+      type = { type: Array.isArray(form.value) ? 'array' : (typeof form.value as FieldType) };
+    }
   });
   return type;
 }

@@ -25,7 +25,11 @@ export const llmNode = defineNodeType({
   config: z.strictObject({
     model: capability('model'),
     systemTemplate: template().optional().describe('The first message.'),
-    messages: z.array(message).optional().describe('Sent between the system message and the prompt.'),
+    messages: z
+      .array(message)
+      .optional()
+      .meta({ default: [] })
+      .describe('Sent between the system message and the prompt.'),
     promptTemplate: template().optional().describe("The last message, sent as the user's."),
     inputMapping: mapping().optional().describe('Values that the templates see besides the state.'),
     temperature: z.number().min(0).max(2).optional(),
@@ -35,10 +39,21 @@ export const llmNode = defineNodeType({
     attachments: value().optional().describe('An image file, or a list of them.'),
     fallbackModels: z.array(capability('model')).max(8).optional().describe('Asked in turn if `model` fails.'),
     tools: z.array(capability('tool')).max(128).optional().describe('The tools that the model may call.'),
-    maxToolRounds: z.int().min(1).max(100).optional().describe(`By default ${TOOL_ROUNDS}.`),
-    toolTimeoutMs: z.int().min(1).optional().describe(`For each tool call. By default ${TOOL_TIMEOUT_MS}.`),
+    maxToolRounds: z
+      .int()
+      .min(1)
+      .max(100)
+      .optional()
+      .meta({ default: TOOL_ROUNDS })
+      .describe(`By default ${TOOL_ROUNDS}.`),
+    toolTimeoutMs: z
+      .int()
+      .min(1)
+      .optional()
+      .meta({ default: TOOL_TIMEOUT_MS })
+      .describe(`For each tool call. By default ${TOOL_TIMEOUT_MS}.`),
     memory: memorySchema.optional(),
-    reply: z.boolean().optional().describe('Streams its text into the chat.'),
+    reply: z.boolean().optional().meta({ default: false }).describe('Streams its text into the chat.'),
   }),
   result: ({ outputSchema, fallbackModels, tools }) => ({
     output: outputSchema ? fieldOfSchema(outputSchema) : { type: 'string' },

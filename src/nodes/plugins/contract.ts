@@ -41,6 +41,7 @@ export const contract = {
   reducer: z.strictObject({
     name,
     types: z.array(z.enum(fieldTypes)).optional(),
+    commutes: z.boolean().optional(),
     updateField: method.optional(),
     reduce: method,
   }),

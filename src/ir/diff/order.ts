@@ -1,0 +1,116 @@
+/**
+ * The order of an exit's targets, and of the starts, decides only ranks. Ranks decide only between nodes that can run
+ * at the same time and have something at stake. So an order has changed if two such rivals have changed places.
+ */
+import { ensure } from '../../base/ensure.js';
+import { type Place, quote, within } from '../findings.js';
+import { concurrencyOf } from '../graph/concurrency.js';
+import { type Flow, type Vertex, flowOf, verticesIn } from '../graph/flow.js';
+import type { Language } from '../node-spec.js';
+import type { Outline, OutlineNode } from '../parsing/outline.js';
+import { type Change, listAll } from './change.js';
+import type { GraphMeaning, Meaning } from './meaning.js';
+import { rivalryIn } from './rivalry.js';
+
+/** Nodes that are begun together. */
+interface Fork extends Place {
+  subject: string;
+  ids: string[];
+}
+
+export function compareOrder(before: Outline, after: GraphMeaning, meaning: Meaning, language: Language): Change[] {
+  const earlier = forksOf(before);
+  const reordered = [...forksOf(after.outline)].flatMap(([key, fork]) => {
+    const was = earlier.get(key)?.ids ?? [];
+    return isReordered(was, fork.ids) ? [{ ...fork, was }] : [];
+  });
+  const [wereListed, areListed] = [endsOf(before), endsOf(after.outline)];
+  if (reordered.length === 0 && !isReordered(wereListed, areListed)) return [];
+
+  const flow = flowOf(after.outline);
+  const { concurrent } = concurrencyOf(flow);
+  const rivalry = rivalryIn(flow, after, meaning, language);
+  const byId = new Map(flow.vertices.map((vertex) => [vertex.node.id, vertex]));
+
+  /** The first pair among these vertices that has changed places and has a stake in that. */
+  function findSwap(
+    among: Vertex[],
+    was: Map<string, number>,
+    is: Map<string, number>,
+    stakeOf: typeof rivalry.inRank,
+  ) {
+    const ranks = new Set(among.map(({ rank }) => rank));
+    const precedes = (order: Map<string, number>, a: Vertex, b: Vertex) =>
+      (order.get(a.node.id) ?? NaN) < (order.get(b.node.id) ?? NaN);
+    for (const first of among) {
+      for (const second of verticesIn(flow, concurrent(first))) {
+        if (!ranks.has(second.rank) || !precedes(is, first, second) || !precedes(was, second, first)) continue;
+        const stake = stakeOf(first, second);
+        if (stake)
+          return { first, why: `${quote(first.node.id)} now comes before ${quote(second.node.id)}, and ${stake}` };
+      }
+    }
+    return undefined;
+  }
+
+  const [wasRun, isRun] = [positionsIn(flowOf(before)), positionsIn(flow)];
+  const forks = reordered.flatMap(({ path, nodeId, subject, ids, was }): Change[] => {
+    const reached = new Set(ids.flatMap((id) => byId.get(id) ?? []).flatMap(({ reach }) => verticesIn(flow, reach)));
+    const swap = findSwap([...reached], wasRun, isRun, rivalry.inRank);
+    if (!swap) return [];
+    const summary = `${subject} in the order ${listAll(ids.map(quote))}. ${swap.why}.`;
+    return [{ path, nodeId, before: was, after: ids, summary, level: 'patch' }];
+  });
+
+  const [wasListed, isListed] = [indicesOf(wereListed), indicesOf(areListed)];
+  const swap = findSwap(
+    areListed.flatMap((id) => byId.get(id) ?? []),
+    wasListed,
+    isListed,
+    rivalry.inList,
+  );
+  if (!swap) return forks;
+  const { path, id: nodeId } = swap.first.node;
+  const summary = `The ends are listed in another order. ${swap.why}.`;
+  return [...forks, { path, nodeId, before: wereListed, after: areListed, summary, level: 'patch' }];
+}
+
+function forksOf(outline: Outline): Map<string, Fork> {
+  const ids = outline.nodes.filter(({ spec }) => spec.flow === 'start').map(({ id }) => id);
+  const forks = new Map<string, Fork>([['', { ...within(outline, 'nodes'), subject: 'The starts are now', ids }]]);
+  for (const { id, path, exits } of outline.nodes) {
+    for (const [exit, targets] of exits) {
+      const subject = `In the node ${quote(id)}, \`${exit}\` is now`;
+      forks.set(JSON.stringify([id, exit]), { path: `${path}/${exit}`, nodeId: id, subject, ids: targets });
+    }
+  }
+  return forks;
+}
+
+function endsOf({ nodes }: { nodes: OutlineNode[] }): string[] {
+  return nodes.filter(({ spec, config }) => spec.output?.(config)).map(({ id }) => id);
+}
+
+function isReordered(before: string[], after: string[]): boolean {
+  const was = indicesOf(before);
+  const indices = after.flatMap((id) => was.get(id) ?? []);
+  return indices.some((index, place) => index < (indices[place - 1] ?? -1));
+}
+
+function indicesOf(ids: string[]): Map<string, number> {
+  return new Map(ids.map((id, index) => [id, index]));
+}
+
+/** As a run orders its steps: by rank, except that the whole of a cycle stands where its head does. */
+function positionsIn(flow: Flow): Map<string, number> {
+  const heads = new Map<Vertex, number[]>();
+  for (const { head, members } of flow.cycles) {
+    for (const member of verticesIn(flow, members)) ensure(heads, member, () => []).push(head.rank);
+  }
+  const placed = flow.vertices.map((vertex) => ({
+    id: vertex.node.id,
+    at: [...(heads.get(vertex) ?? []), vertex.rank],
+  }));
+  placed.sort((a, b) => a.at.map((rank, depth) => rank - (b.at[depth] ?? rank)).find((gap) => gap !== 0) ?? 0);
+  return indicesOf(placed.map(({ id }) => id));
+}
