@@ -49,10 +49,15 @@ export const defaultLimits = {
   irNodes: 1000,
   /** Loops within loops, and child workflows within child workflows. */
   irDepth: 8,
+  /** Of all the children in one bundle. */
+  bundleVersions: 200,
   expressionLength: 4000,
   templateLength: 200_000,
   runSteps: 100_000,
   loopItems: 25_000,
+  /** One replay of a draft. */
+  replayRuns: 200,
+  replayMs: 30_000,
   /** The test cases of one workflow: their number, their size in all, and the time that one run of them takes. */
   cases: 200,
   casesBytes: 8 * MEGABYTE,
@@ -76,6 +81,9 @@ export const defaultLimits = {
   /** Of one tenant's OpenID Connect provider. */
   groupMappings: 500,
   pageSize: 500,
+  /** What one `insights` reads: the newest runs of its window, and the steps of a sample of them. */
+  insightRuns: 250_000,
+  insightSteps: 200_000,
   /** What a request spends on deleting a tenant, workspace or workflow, before it leaves the rest to workers. */
   deletionMs: 5000,
   documentsAtOnce: 10_000,

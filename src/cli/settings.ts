@@ -46,6 +46,15 @@ const settingsSchema = z.object({
   OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: httpUrl.optional(),
 });
 
+const remoteSchema = z.object({
+  WEFT_URL: httpUrl.regex(/^[^?#@]*$/, 'cannot have a login, a query or a fragment').default('http://127.0.0.1:4000'),
+  WEFT_API_KEY: z
+    .string('must be set to a key of the tenant')
+    .trim()
+    .regex(/^[!-~]+$/, 'must be ASCII with no spaces, as it is sent in a header'),
+  WEFT_WORKSPACE: z.string().optional(),
+});
+
 const demoModelSchema = z.object({
   OPENAI_API_KEY: z.string().optional(),
   OPENAI_BASE_URL: httpUrl.default('https://api.openai.com/v1'),
@@ -99,6 +108,13 @@ export function readLimits(environment: Environment): Limits {
   const limit = wholeNumber(1, Number.MAX_SAFE_INTEGER, 'must be a whole number above 0').optional();
   const values = read(z.object(Object.fromEntries(known.map((name) => [name, limit]))), environment);
   return mapValues(defaultLimits, (byDefault, name) => values[settingOfLimit(name)] ?? byDefault) as Limits;
+}
+
+/** For the commands that talk to a running server. */
+export function readRemoteSettings(environment: Environment) {
+  const values = read(remoteSchema, environment);
+  const url = values.WEFT_URL.replace(/(\/graphql)?\/*$/, '/graphql');
+  return { url, key: values.WEFT_API_KEY, workspace: values.WEFT_WORKSPACE };
 }
 
 export type DemoModel = NonNullable<ReturnType<typeof readDemoModel>>;

@@ -1,12 +1,14 @@
 import semver from 'semver';
 import { z } from 'zod';
 import { UserError } from '../../base/errors.js';
-import { type Json, isJsonObject } from '../../base/json.js';
+import { type Json, isJsonObject, jsonPointer } from '../../base/json.js';
+import type { Limits } from '../../base/limits.js';
 import { required } from '../../base/required.js';
+import { CaseInvalid, parseCases } from '../../engine/cases/case.js';
 import { Findings } from '../../ir/findings.js';
 import { keyedSchema, nameSchema } from '../../ir/names.js';
 import { parseShape, reportShape } from '../../ir/shape.js';
-import type { ReadDocument } from '../../ir/text/read-document.js';
+import type { DocumentLimits, ReadDocument } from '../../ir/text/read-document.js';
 import { refusal } from '../../ir/text/yaml-document.js';
 
 export const BUNDLE_VERSION = 1;
@@ -76,6 +78,11 @@ export type BundledChild = z.output<typeof child>;
 export type BundledVersion = z.output<typeof version>;
 export type BundledCapability = z.output<typeof capability>;
 
+/** A child's IR lies five levels down. */
+export function limitsForBundles(limits: Limits): DocumentLimits {
+  return { ...limits, jsonDepth: limits.jsonDepth + 5, jsonBytes: Math.max(limits.irBytes, limits.requestBytes) };
+}
+
 export function isBundle(document: Json): boolean {
   return isJsonObject(document) && document.bundleVersion !== undefined;
 }
@@ -87,11 +94,26 @@ export function parseBundle({ value, locate }: { value: Json; locate?: ReadDocum
     const message = `The bundle has the format ${given}, and this Weft reads only ${BUNDLE_VERSION}. Upgrade it.`;
     throw new UserError('BUNDLE_INVALID', message);
   }
+  const refuse = (path: string, problem: string) =>
+    locate
+      ? refusal('BUNDLE_INVALID', locate(path), problem)
+      : new UserError('BUNDLE_INVALID', `At ${path}: ${problem}`);
+
   const { data, error } = parseShape(bundleSchema, value);
-  if (data) return data;
-  const findings = new Findings();
-  reportShape(error.issues, { path: '' }, findings);
-  const { path, message, hint } = required(findings.diagnostics[0]);
-  if (locate) throw refusal('BUNDLE_INVALID', locate(path), `${message} ${hint}`);
-  throw new UserError('BUNDLE_INVALID', `At ${path}: ${message} ${hint}`);
+  if (!data) {
+    const findings = new Findings();
+    reportShape(error.issues, { path: '' }, findings);
+    const { path, message, hint } = required(findings.diagnostics[0]);
+    throw refuse(path, `${message} ${hint}`);
+  }
+  for (const [index, owner] of [data, ...data.children].entries()) {
+    try {
+      parseCases(owner.cases ?? [], 'cases');
+    } catch (thrown) {
+      if (!(thrown instanceof CaseInvalid)) throw thrown;
+      const at = index === 0 ? [] : ['children', index - 1];
+      throw refuse(jsonPointer([...at, 'cases', ...thrown.keys]), thrown.message);
+    }
+  }
+  return data;
 }

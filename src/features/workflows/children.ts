@@ -13,11 +13,13 @@ export interface Children extends Catalogue {
   links: ChildLink[];
 }
 
+/** A reference without a version stands for the live one, unless `standsFor` has a number for its key. */
 export async function findChildren(
   { engine }: RequestContext,
   tx: Transaction,
   workspaceId: string,
   references: Reference[],
+  standsFor?: ReadonlyMap<string, string>,
 ): Promise<Children> {
   const wanted = references.filter(({ kind, version }) => kind === 'workflow' && isName(version ?? 'live'));
   if (wanted.length === 0) return { links: [], find: () => undefined, names: () => [] };
@@ -29,12 +31,12 @@ export async function findChildren(
   const byKey = new Map(workflows.map((workflow) => [workflow.key, workflow]));
   const sought = wanted.flatMap(({ name, version = null }) => {
     const workflow = byKey.get(name);
-    return workflow ? [{ ...workflow, version }] : [];
+    return workflow ? [{ ...workflow, version, number: version ?? standsFor?.get(name) ?? null }] : [];
   });
   const versions = await tx.version.findMany({
     where: {
-      OR: sought.map(({ id, liveVersionId, version }) =>
-        version === null ? { id: required(liveVersionId) } : { workflowId: id, number: version },
+      OR: sought.map(({ id, liveVersionId, number }) =>
+        number === null ? { id: required(liveVersionId) } : { workflowId: id, number },
       ),
     },
   });
@@ -43,9 +45,9 @@ export async function findChildren(
     versions.map(({ programId }) => programId),
   );
 
-  const links = sought.flatMap(({ id: workflowId, key, liveVersionId, version }): ChildLink[] => {
+  const links = sought.flatMap(({ id: workflowId, key, liveVersionId, version, number }): ChildLink[] => {
     const found = versions.find((row) =>
-      version === null ? row.id === liveVersionId : row.workflowId === workflowId && row.number === version,
+      number === null ? row.id === liveVersionId : row.workflowId === workflowId && row.number === number,
     );
     if (!found) return [];
     const { children } = required(programs.get(found.programId));

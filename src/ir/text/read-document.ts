@@ -12,18 +12,25 @@ export interface ReadDocument {
   locate: (pointer: string) => Position;
 }
 
+/** JSON is quick to read, so a document that is more than one workflow may be as large as `jsonBytes` in that form. */
+export type DocumentLimits = Limits & { jsonBytes?: number };
+
 /** Reads JSON or YAML. Throws a `UserError` that names the line and column. */
-export function readDocument(saved: string, limits: Limits): ReadDocument {
-  if (Buffer.byteLength(saved) > limits.irBytes) {
-    throw new UserError('LIMIT_EXCEEDED', `The document is larger than the limit of ${limits.irBytes} bytes.`);
+export function readDocument(saved: string, limits: DocumentLimits): ReadDocument {
+  const { irBytes, jsonBytes = irBytes } = limits;
+  const bytes = Buffer.byteLength(saved);
+  if (bytes > jsonBytes) {
+    throw new UserError('LIMIT_EXCEEDED', `The document is larger than the limit of ${jsonBytes} bytes.`);
   }
   const text = saved.replace(/^\uFEFF/, '');
+  const json = readFaultlessJson(text, limits);
+  if (json === undefined && bytes > irBytes) {
+    const message = `The document is not faultless JSON, and as YAML it is larger than the limit of ${irBytes} bytes.`;
+    throw new UserError('LIMIT_EXCEEDED', message);
+  }
   let parsed: YamlDocument | undefined;
   const yaml = () => (parsed ??= parseYaml(text, limits));
-  return {
-    value: readFaultlessJson(text, limits) ?? valueOfYaml(yaml(), limits),
-    locate: (pointer) => locate(yaml(), pointer),
-  };
+  return { value: json ?? valueOfYaml(yaml(), limits), locate: (pointer) => locate(yaml(), pointer) };
 }
 
 /** JSON is also YAML, but this is far quicker. Whatever it declines, the YAML parser reads or explains. */
