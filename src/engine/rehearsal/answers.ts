@@ -6,7 +6,7 @@ import type { Answer } from '../../compiler/host.js';
 import type { Program } from '../../compiler/program.js';
 import { acceptFields } from '../../ir/input.js';
 import { inputFields } from '../../ir/parse.js';
-import { CALL_TIMEOUT_MS, calleeOf } from '../../nodes/node-type.js';
+import { CALL_TIMEOUT_MS, MODEL_TIMEOUT_MS, calleeOf } from '../../nodes/node-type.js';
 import type { Ports } from '../../nodes/ports.js';
 import type { Opening } from './memory-host.js';
 import type { Question, Rehearsal, Reply } from './rehearsal.js';
@@ -26,7 +26,8 @@ export async function dueOf(opening: Opening, question: Question, reply: Given, 
   const step = opening.step.number;
   if (reply === 'overdue') {
     if (opening.request) return deadlineOf(opening);
-    const afterMs = question.node.config.timeoutMs ?? CALL_TIMEOUT_MS;
+    const { config, spec } = question.node;
+    const afterMs = config.timeoutMs ?? (spec.effect === 'model' ? MODEL_TIMEOUT_MS : CALL_TIMEOUT_MS);
     return dueOf(opening, question, { error: timedOut(afterMs), afterMs }, now);
   }
   const at = now + (reply.afterMs ?? 0);

@@ -19,7 +19,7 @@ import { selectCases } from './store.js';
 type Revisions = Pick<Workflow, 'draftRevision' | 'casesRevision'>;
 
 /** What the cases passed on. */
-export type Pass = ReturnType<typeof passOf>;
+type Pass = ReturnType<typeof passOf>;
 
 export class CasesFailed extends UserError {
   /** There is no report for a publisher who may not read the workflow. */

@@ -104,26 +104,24 @@ test('a failed run, a rejection and a missed deadline each become a case', async
 
 test('a race comes out as it did', async ({ weft, tools }) => {
   await serve(weft, tools, { never: hang, quick: 1 });
-  const ask = (id, next) => ({ id, type: 'human', next });
   const workflow = await weft.publish(
     chain([
-      { id: 'fork', type: 'assign', set: { x: 1 }, next: ['first', 'quick', 'never'] },
-      { ...ask('first', 'markFirst') },
-      { id: 'markFirst', type: 'assign', set: { last: 'person' }, next: 'done' },
-      call('quick', { next: 'look' }),
-      { id: 'look', type: 'assign', set: { seen: { $expr: "coalesce($.last, 'nobody')" } }, next: [] },
+      { id: 'fork', type: 'assign', set: { x: 1 }, next: ['ask', 'quick', 'never'] },
+      { id: 'ask', type: 'human', next: 'done' },
+      call('quick', { next: 'note' }),
+      { id: 'note', type: 'assign', set: { y: 1 }, next: [] },
       call('never', { next: [], timeoutMs: 600_000 }),
-      end('done', { seen: '$.seen' }, { terminate: true }),
+      end('done', {}, { terminate: true }),
     ]),
   );
   const run = await workflow.start();
-  await run.untilEvent('STEP_FINISHED', 'look');
+  await run.untilEvent('STEP_FINISHED', 'note');
   await run.approve();
 
   const made = await passingCase(weft, workflow, run);
 
-  expect(made.expect.output).toEqual({ seen: 'nobody' });
-  expect(made.mocks).toMatchObject({ first: { afterMs: expect.any(Number) }, never: { late: true } });
+  expect(made.expect.path.slice(-2)).toEqual(['note', 'done']);
+  expect(made.mocks).toMatchObject({ ask: { afterMs: expect.any(Number) }, never: { late: true } });
 });
 
 test('a turn of a chat keeps its message, memory and fields', async ({ weft, model }) => {

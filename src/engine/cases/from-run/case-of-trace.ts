@@ -36,7 +36,7 @@ export async function caseOfTrace<Runnable extends Program>(
 
   async function attempt(timed: boolean) {
     const given = { name, ...inputOf(bench.program, trace), sys, mocks: mocksOf(bench.program, steps, timed) };
-    const result = await tryOut({ ...given, expect: { ...ending, visits } } as Case);
+    const result = await tryOut({ ...given, expect: { ...ending, visits } });
     const left: string[] = [];
     const output = isJsonObject(trace.output) && agreed(trace.output, result.rehearsal?.output ?? {}, 'output', left);
     return { given, result, output, left, faults: result.passed ? left.length : Infinity };

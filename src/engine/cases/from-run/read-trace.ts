@@ -61,7 +61,7 @@ export async function readTrace(source: Source, run: Run, program: LoadedProgram
   });
 }
 
-export function detailsGone(): UserError {
+function detailsGone(): UserError {
   const message = 'The run is past its full retention, and its summary has none of the values that a case needs.';
   return new UserError('RUN_EXPIRED', message, 'runId');
 }
