@@ -1,8 +1,8 @@
-import { type Actor, operator } from '../../access/actor.js';
+import { operator } from '../../access/actor.js';
+import { recordAudit } from '../../access/audit.js';
 import { authenticate } from '../../access/credentials.js';
-import { grantOf } from '../../access/roles.js';
 import { type RequestContext, type Services, createContext } from '../../features/context.js';
-import { createApiKey } from '../../features/keys/keys.js';
+import { issueKey } from '../../features/keys/keys.js';
 import { createTenant } from '../../features/tenants/tenants.js';
 import { readKey, replaceKey } from '../keys.js';
 
@@ -25,7 +25,11 @@ export async function signInToDemo(services: Services, keyFile: string): Promise
 }
 
 async function issueAdminKey(services: Services, tenantId: string): Promise<string> {
-  const admin: Actor = { id: 'demo', credentialId: 'demo', tenantId, grants: [grantOf('admin', null)] };
-  const { secret } = await createApiKey(createContext(services, admin), { name: 'Demo key', role: 'admin' });
-  return secret;
+  const ctx = createContext(services, { id: 'demo', credentialId: 'demo', tenantId, grants: [] });
+  const key = { name: 'Demo key', role: 'admin', workspaceId: null };
+  return ctx.transaction(async (tx) => {
+    const { apiKey, secret } = await issueKey(ctx, tx, { ...key, tenantId });
+    await recordAudit(ctx, tx, 'apiKey.created', apiKey, key);
+    return secret;
+  });
 }
