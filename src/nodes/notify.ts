@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { capability, value } from '../ir/parts.js';
+import { capability, mapping, value } from '../ir/parts.js';
 import { defineNodeType } from './node-type.js';
 import type { Notification } from './ports/connections.js';
 
@@ -11,6 +11,7 @@ export const notifyNode = defineNodeType({
     to: value().optional().describe('One recipient, or a list that has a value for each.'),
     subject: value().optional(),
     message: value(),
+    inputMapping: mapping().optional().describe('Values that the templates see besides the state.'),
   }),
   result: { messageId: { type: 'string' } },
   effect: 'write',

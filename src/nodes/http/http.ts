@@ -20,6 +20,7 @@ const httpConfig = z.strictObject({
   url: value({ fits: { type: 'string' } })
     .optional()
     .describe('The whole address, for a call without a connection.'),
+  inputMapping: mapping().optional().describe('Values that the templates see besides the state.'),
   query: mapping().optional().describe('Values by the name of a query parameter.'),
   headers: mapping().optional().describe('Values by the name of a header.'),
   body: value().optional().describe('Text is sent as it is and anything else as JSON, unless Content-Type is set.'),
