@@ -20,7 +20,7 @@ test('a page of 50 runs with their steps takes as many queries as a page of 5', 
           nodes {
             input output ir error { code } version { version ir } pendingApprovals { title form }
             workflow { key liveVersion { version } draft { diagnostics { code } } }
-            steps { nodes { ${STEP} } }
+            steps(first: 20) { nodes { ${STEP} } }
           }
         }
       }

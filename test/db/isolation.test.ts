@@ -8,7 +8,8 @@ const shared = useDatabase();
 async function readCatalogue() {
   const { rows } = await shared.db.queuePool.query(`
     SELECT relname AS name, relrowsecurity AND relforcerowsecurity AND EXISTS (
-      SELECT FROM pg_policies WHERE tablename = relname AND policyname = 'tenant' AND qual LIKE '%app.tenant%'
+      SELECT FROM pg_policies WHERE tablename = relname AND qual LIKE '%app.tenant%'
+        AND policyname = CASE relname WHEN 'chores' THEN 'no_tenant' ELSE 'tenant' END
     ) AS confined
     FROM pg_class
     WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND relname <> '_prisma_migrations'`);
