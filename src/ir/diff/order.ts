@@ -4,13 +4,17 @@
  */
 import { ensure } from '../../base/ensure.js';
 import { type Place, quote, within } from '../findings.js';
-import { concurrencyOf } from '../graph/concurrency.js';
+import { type Concurrency, concurrencyOf, remember } from '../graph/concurrency.js';
 import { type Flow, type Vertex, flowOf, verticesIn } from '../graph/flow.js';
+import { type RankSet, rankSet, unionOf } from '../graph/rank-set.js';
 import type { Language } from '../node-spec.js';
-import type { Outline, OutlineNode } from '../parsing/outline.js';
+import type { Outline } from '../parsing/outline.js';
 import { type Change, listAll } from './change.js';
 import type { GraphMeaning, Meaning } from './meaning.js';
-import { rivalryIn } from './rivalry.js';
+import { type Stake, rivalryIn } from './rivalry.js';
+
+/** Places by node id. */
+type Order = Map<string, number>;
 
 /** Nodes that are begun together. */
 interface Fork extends Place {
@@ -29,50 +33,44 @@ export function compareOrder(before: Outline, after: GraphMeaning, meaning: Mean
 
   const flow = flowOf(after.outline);
   const { concurrent } = concurrencyOf(flow);
-  const rivalry = rivalryIn(flow, after, meaning, language);
+  const { inRank, inList } = rivalryIn(flow, after, meaning, language);
   const byId = new Map(flow.vertices.map((vertex) => [vertex.node.id, vertex]));
+  const reachOf = (ids: string[]) => unionOf(ids.flatMap((id) => byId.get(id)?.reach ?? []));
 
-  /** The first pair among these vertices that has changed places and has a stake in that. */
-  function findSwap(
-    among: Vertex[],
-    was: Map<string, number>,
-    is: Map<string, number>,
-    stakeOf: typeof rivalry.inRank,
-  ) {
-    const ranks = new Set(among.map(({ rank }) => rank));
-    const precedes = (order: Map<string, number>, a: Vertex, b: Vertex) =>
-      (order.get(a.node.id) ?? NaN) < (order.get(b.node.id) ?? NaN);
-    for (const first of among) {
-      for (const second of verticesIn(flow, concurrent(first))) {
-        if (!ranks.has(second.rank) || !precedes(is, first, second) || !precedes(was, second, first)) continue;
-        const stake = stakeOf(first, second);
-        if (stake)
-          return { first, why: `${quote(first.node.id)} now comes before ${quote(second.node.id)}, and ${stake}` };
-      }
-    }
-    return undefined;
-  }
-
-  const [wasRun, isRun] = [positionsIn(flowOf(before)), positionsIn(flow)];
+  const findInRank = swapFinder(flow, concurrent, [positionsIn(flowOf(before)), positionsIn(flow)], inRank);
   const forks = reordered.flatMap(({ path, nodeId, subject, ids, was }): Change[] => {
-    const reached = new Set(ids.flatMap((id) => byId.get(id) ?? []).flatMap(({ reach }) => verticesIn(flow, reach)));
-    const swap = findSwap([...reached], wasRun, isRun, rivalry.inRank);
+    const swap = findInRank(reachOf(ids));
     if (!swap) return [];
     const summary = `${subject} in the order ${listAll(ids.map(quote))}. ${swap.why}.`;
     return [{ path, nodeId, before: was, after: ids, summary, level: 'patch' }];
   });
 
-  const [wasListed, isListed] = [indicesOf(wereListed), indicesOf(areListed)];
-  const swap = findSwap(
-    areListed.flatMap((id) => byId.get(id) ?? []),
-    wasListed,
-    isListed,
-    rivalry.inList,
-  );
+  const swap = swapFinder(flow, concurrent, [indicesOf(wereListed), indicesOf(areListed)], inList)(reachOf(areListed));
   if (!swap) return forks;
   const { path, id: nodeId } = swap.first.node;
   const summary = `The ends are listed in another order. ${swap.why}.`;
   return [...forks, { path, nodeId, before: wereListed, after: areListed, summary, level: 'patch' }];
+}
+
+/** Finds, among some ranks, two rivals that have changed places. Each pair is judged once, however often it is asked. */
+function swapFinder(flow: Flow, concurrent: Concurrency['concurrent'], [was, is]: [Order, Order], stakeOf: Stake) {
+  const precedes = (order: Order, a: Vertex, b: Vertex) =>
+    (order.get(a.node.id) ?? NaN) < (order.get(b.node.id) ?? NaN);
+  const overtakenBy = remember((first) => {
+    const overtaken = verticesIn(flow, concurrent(first)).filter(
+      (second) => precedes(is, first, second) && precedes(was, second, first) && stakeOf(first, second),
+    );
+    return rankSet(overtaken.map(({ rank }) => rank));
+  });
+  return (among: RankSet) => {
+    const first = verticesIn(flow, among).find((vertex) => overtakenBy(vertex).intersects(among));
+    const second = first && flow.vertices[overtakenBy(first).and(among).first()];
+    if (!first || !second) return undefined;
+    return {
+      first,
+      why: `${quote(first.node.id)} now comes before ${quote(second.node.id)}, and ${stakeOf(first, second)}`,
+    };
+  };
 }
 
 function forksOf(outline: Outline): Map<string, Fork> {
@@ -87,7 +85,7 @@ function forksOf(outline: Outline): Map<string, Fork> {
   return forks;
 }
 
-function endsOf({ nodes }: { nodes: OutlineNode[] }): string[] {
+function endsOf({ nodes }: Outline): string[] {
   return nodes.filter(({ spec, config }) => spec.output?.(config)).map(({ id }) => id);
 }
 
@@ -97,12 +95,12 @@ function isReordered(before: string[], after: string[]): boolean {
   return indices.some((index, place) => index < (indices[place - 1] ?? -1));
 }
 
-function indicesOf(ids: string[]): Map<string, number> {
+function indicesOf(ids: string[]): Order {
   return new Map(ids.map((id, index) => [id, index]));
 }
 
 /** As a run orders its steps: by rank, except that the whole of a cycle stands where its head does. */
-function positionsIn(flow: Flow): Map<string, number> {
+function positionsIn(flow: Flow): Order {
   const heads = new Map<Vertex, number[]>();
   for (const { head, members } of flow.cycles) {
     for (const member of verticesIn(flow, members)) ensure(heads, member, () => []).push(head.rank);

@@ -6,7 +6,7 @@ import { type OutlineNode, type Write, allNodes } from '../parsing/outline.js';
 import type { GraphMeaning, Meaning } from './meaning.js';
 
 /** Why it matters which of two nodes that can run together is first, as a clause. Undefined if it does not. */
-type Stake = (first: Vertex, second: Vertex) => string | undefined;
+export type Stake = (first: Vertex, second: Vertex) => string | undefined;
 
 /** `inRank` is for the order in which steps begin and write, and `inList` for that in which outputs merge. */
 export function rivalryIn(

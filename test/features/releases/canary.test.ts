@@ -132,7 +132,9 @@ test('a canary needs a live version, a percentage and the same callers, and of t
   await workflow.save(saying('new'));
   const outcomes = await Promise.allSettled([tryOut(), tryOut()]);
 
-  expect(outcomes.map(({ value, reason }) => value ?? reason.code).toSorted()).toEqual([CANARY, 'CANARY_ACTIVE']);
+  expect(new Set(outcomes.map(({ value, reason }) => value ?? reason.code))).toEqual(
+    new Set([CANARY, 'CANARY_ACTIVE']),
+  );
   expect(await workflow.read(STATE)).toEqual({
     liveVersion: { version: LIVE },
     canary: { percent: 10, version: { version: CANARY } },
@@ -193,6 +195,7 @@ test("the page's examples compare the two versions since the canary began, for w
     [1, 1, 1, 2].map((value) => workflow.start({ value }, { version: '1.1.0' }).untilFinished()),
   );
   await workflow.start({}, { version: LIVE }).untilFinished();
+  await weft.mutate('runFork', { stepId: (await runs[3].step('check')).id });
   const { usage } = await runs[0].read('usage { costUsd }');
 
   expect(usage.costUsd).toBeGreaterThan(0);

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
 import { cases, failureOf, programOf, scale } from '../../compiler/property/cases.js';
 import { compare } from '../../compiler/property/compare.js';
@@ -81,7 +82,7 @@ test(
       const nodeIds = diff(workflow, rephrase(copy, random)).map(({ nodeId }) => nodeId);
       expect(nodeIds).toContain(mutated.id);
     });
-    expect([...used].toSorted()).toEqual(Object.keys(MUTATIONS).toSorted());
+    expect(used).toEqual(new Set(Object.keys(MUTATIONS)));
   },
   60_000 * scale,
 );
@@ -105,10 +106,10 @@ test(
         return isTimeless && { status: run.status, output: run.output };
       });
       if (!first || !second) return;
-      if (diff(before, after).length === 0) {
-        expect(second).toEqual(first);
-        seen.passedOver += Math.sign(forks.length);
-      } else if (JSON.stringify(first.output?.log) !== JSON.stringify(second.output?.log)) seen.mattered++;
+      const [isPassedOver, isAlike] = [diff(before, after).length === 0, isDeepStrictEqual(first, second)];
+      expect({ isPassedOver, isAlike }).not.toEqual({ isPassedOver: true, isAlike: false });
+      if (isPassedOver && forks.length > 0) seen.passedOver++;
+      if (!isAlike) seen.mattered++;
     });
     expect(Math.min(seen.passedOver, seen.mattered)).toBeGreaterThan(0);
   },
