@@ -83,7 +83,7 @@ export const defaultLimits = {
   pageSize: 500,
   /** What one `insights` reads: the newest runs of its window, and the steps of a sample of them. */
   insightRuns: 250_000,
-  insightSteps: 200_000,
+  insightSteps: 100_000,
   /** What a request spends on deleting a tenant, workspace or workflow, before it leaves the rest to workers. */
   deletionMs: 5000,
   documentsAtOnce: 10_000,

@@ -27,6 +27,8 @@ import { defaultPageSize } from '../../features/pages.js';
 const LIST_ITEMS = 10;
 /** A page is a statement of its own, however few rows it has. */
 const PAGE_COST = 50;
+/** Insights read many rows to give few values. */
+const INSIGHTS_COST = 1000;
 /** An alias is repeated in each row of the answer, so a long one costs more. */
 const ALIAS_CHARACTERS_PER_COST = 32;
 
@@ -83,7 +85,8 @@ export function measure({ schema, document, operation, variables, limits }: Meas
     const inner = sizeOfSet(node.selectionSet, assertCompositeType(getNamedType(field.type)));
     const shape = { depth: inner.depth + 1, aliases: inner.aliases + aliases };
     const pageSize = pageSizeOf(node, field);
-    const costOfOne = (items: number) => ownCost + inner.cost + inner.perItem * items;
+    const work = getNamedType(field.type).name === 'Insights' ? INSIGHTS_COST : 0;
+    const costOfOne = (items: number) => ownCost + work + inner.cost + inner.perItem * items;
 
     if (!isListType(getNullableType(field.type))) {
       return { ...shape, cost: pageSize ? PAGE_COST + costOfOne(pageSize) : costOfOne(LIST_ITEMS), perItem: 0 };
