@@ -4,6 +4,7 @@ import type { BranchDecision, Chat, WaitRequest } from '../nodes/node-type.js';
 import type { Failure } from './failure.js';
 import type { Entry, Ledger } from './ledger.js';
 import type { PlannedNode } from './program.js';
+import type { RunRecord } from './recall.js';
 import type { LiveStep } from './run-state.js';
 
 /**
@@ -17,6 +18,8 @@ export interface Host {
   /** The fixed part of `sys`. */
   readonly sys: JsonObject;
   readonly chat?: Chat;
+  /** For a run that goes through an earlier one again. */
+  readonly record?: RunRecord;
   /** The run is about to change hands, so nothing new may begin. */
   readonly draining: boolean;
   readonly trace: Trace;
@@ -46,6 +49,8 @@ export interface Trace {
 export interface StepPlace extends LiveStep {
   nodeId: string;
   iteration: number[];
+  /** When it began or ended. It is the very time that the step saw, so that it can be shown the same again. */
+  at: Date;
 }
 
 export type StepOutcome = {

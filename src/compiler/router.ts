@@ -40,10 +40,14 @@ export class Router {
     this.#ready = new Set(liveSteps(state).filter((step) => step.phase === 'ready'));
   }
 
-  takeReady(): LiveStep | undefined {
+  get oldestReady(): LiveStep | undefined {
     const [step] = this.#ready;
-    if (step) this.#ready.delete(step);
     return step;
+  }
+
+  /** False for a step that has begun already. */
+  takeReady(step: LiveStep): boolean {
+    return this.#ready.delete(step);
   }
 
   frameOf(step: LiveStep): Frame {

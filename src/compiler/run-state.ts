@@ -43,7 +43,7 @@ export interface LiveStep {
   /** Its frame's position, the head and round of each cycle around it, and its rank. Timing never changes it. */
   position: number[];
   visit: number;
-  phase: 'ready' | 'calling' | 'waiting' | 'backingOff' | 'looping' | 'ended';
+  phase: 'ready' | 'calling' | 'waiting' | 'backingOff' | 'looping' | 'held' | 'ended';
   attempts: number;
   /** The attempts that failed. One that a crash cut off is not held against the step. */
   failures: number;
@@ -57,6 +57,12 @@ export interface LiveStep {
   background?: { awaited?: true; superseded?: true };
   /** The number of the background step that it waits for. */
   awaits?: number;
+  /** The rest is for a run with a record: see `recall.ts`. `at` is when it was held. */
+  held?: { turn: number; at: number };
+  leads?: true;
+  reused?: true;
+  /** That of the recorded child which it has entered. */
+  scope?: number;
 }
 
 export const ROOT_FRAME = '';
@@ -72,6 +78,15 @@ export function passPrefix(loop: LiveStep): string {
 
 export function prefixOfPass(key: string): string {
   return key.slice(0, key.lastIndexOf(':') + 1);
+}
+
+/** The passes that a frame is in, outermost first, each with the number of its loop's step. */
+export function passesIn(key: string): { loop: number; attempt: number; pass: number }[] {
+  return [...key.matchAll(/(\d+)\.(\d+):(\d+)/g)].map(([, loop, attempt, pass]) => ({
+    loop: Number(loop),
+    attempt: Number(attempt),
+    pass: Number(pass),
+  }));
 }
 
 export function outerFrame(key: string): string {

@@ -7,6 +7,7 @@ import { checkSize, entryOf, errorEntryOf } from './entries.js';
 import { type Failure, asStepError, failureOf } from './failure.js';
 import type { Ending, Host, StepEnd } from './host.js';
 import type { PlannedNode, Program } from './program.js';
+import type { Moment } from './recall.js';
 import type { LiveStep } from './run-state.js';
 
 /** A step, with all that its node type's stages are run against. */
@@ -15,6 +16,7 @@ export interface Stage {
   host: Host;
   node: PlannedNode;
   step: LiveStep;
+  moment: Moment;
 }
 
 /** What a stage asks for. The functions here run node types' code, and turn whatever it throws into a move. */
@@ -25,19 +27,27 @@ export type Move =
   | { to: 'complete'; end: StepEnd & { exit: string }; stops: Conclusion['stops'] }
   | { to: 'fail'; error: StepError; output?: Json };
 
-/** `given` is written along with whatever the step itself writes. */
-export function attempt(stage: Stage, given?: JsonObject): Move {
+interface Attempt {
+  /** Written along with whatever the step itself writes. */
+  given?: JsonObject;
+  /** Its result, as a mock would be. */
+  edit?: Json;
+  /** The input that it has taken is to be worked out again. */
+  anew?: boolean;
+}
+
+export function attempt(stage: Stage, { given, edit, anew }: Attempt = {}): Move {
   const { host, node, step } = stage;
   const { spec } = node;
   return caught(() => {
     const context = contextOf(stage);
-    let input = host.trace.inputOf(step);
+    let input = anew ? undefined : host.trace.inputOf(step);
     if (input === undefined) {
       input = spec.input ? spec.input(context) : context.resolve.inputs;
       host.trace.took(step, checkSize(input, 'Its input', context.limits));
     }
 
-    const mock = own(host.mocks, node.id);
+    const mock = edit === undefined ? own(host.mocks, node.id) : edit;
     if (mock !== undefined) return conclude(stage, mock, context);
     if (spec.effect === 'none') return conclude(stage, spec.execute?.({ ...context, input }), context, given);
     if (spec.effect === 'wait') return { to: 'wait', request: spec.request({ ...context, input }) };
@@ -104,13 +114,13 @@ export function endingWith(readOutput: () => JsonObject): Ending {
 }
 
 /** What a node type sees of the run. Its state has only the fields that the node reads, as they are now. */
-export function contextOf({ program, host, node, step }: Stage): StepContext<unknown> {
+export function contextOf({ program, host, node, step, moment }: Stage): StepContext<unknown> {
   const { config, graph, reads } = node;
   const { limits } = program.language;
-  const now = host.now();
+  const { now } = moment;
   const fields = host.ledger.read({ frame: step.frame, graph }, reads);
   const readsSys = reads === 'all' || reads.has('sys');
-  const state = readsSys ? { ...fields, sys: { ...host.sys, now: now.toISOString() } } : fields;
+  const state = readsSys ? { ...fields, sys: { ...host.sys, ...moment.sys, now: now.toISOString() } } : fields;
   return { config, now, limits, chat: host.chat, resolve: createResolver(state, config.inputMapping, limits) };
 }
 

@@ -4,6 +4,7 @@ import { required } from '../base/required.js';
 import { runTimeout } from './errors.js';
 import type { Host } from './host.js';
 import type { PlannedNode, Program } from './program.js';
+import { canMove } from './recall.js';
 import { type RunState, emptyRunState, liveSteps } from './run-state.js';
 import { Stepper } from './stepper.js';
 
@@ -74,7 +75,7 @@ export async function invokeGraph(
 async function advance(program: Program, run: RunState, host: Host): Promise<void> {
   const stepper = new Stepper(program, run, host);
   const steps = liveSteps(run);
-  const inbox = await host.receive(host.draining || !steps.some((step) => step.phase === 'ready'));
+  const inbox = await host.receive(host.draining || !canMove(run));
   if (!inbox) return interrupt('parked');
 
   const asked = new Map(steps.map((step) => [step.number, { step, failures: step.failures }]));

@@ -8,6 +8,7 @@ import { type Failure, StatedError, failureOf } from './failure.js';
 import type { Answer, Ending, Host, StepEnd, StepPlace } from './host.js';
 import { fillLoop, scheduleOf, variablesOf } from './passes.js';
 import type { Program } from './program.js';
+import { type Moment, Recall, type Verdict } from './recall.js';
 import { retryDelay } from './retry.js';
 import { Router } from './router.js';
 import { type Frame, type LiveStep, ROOT_FRAME, type RunState, passPrefix } from './run-state.js';
@@ -19,6 +20,11 @@ import { type Move, type Stage, attempt, conclude, concludeOverdue, endingWith, 
  */
 export class Stepper {
   readonly #router: Router;
+  readonly #recall?: Recall;
+  /** All that follows from one beginning or one answer happens at one instant, and sees one moment. */
+  #at: Date;
+  #moment: Moment;
+  #answering = false;
 
   constructor(
     private readonly program: Program,
@@ -32,13 +38,24 @@ export class Stepper {
       },
       drained: (frame) => this.#drain(frame),
     });
+    this.#recall = host.record && new Recall(host.record, state, this.#router);
+    this.#at = host.now();
+    this.#moment = { now: this.#at };
     if (state.turns === 0) this.#router.openRun();
   }
 
-  /** Begins the oldest ready step. False if there is none. */
+  /** Begins the oldest ready step, or lets a held one have its turn. False if there is neither. */
   beginNext(): boolean {
-    const step = this.#router.takeReady();
+    const { oldestReady } = this.#router;
+    const step = this.#recall ? this.#recall.next(oldestReady) : oldestReady;
     if (!step) return false;
+    const recalled = this.#recall?.of(step);
+    if (!this.#router.takeReady(step)) {
+      this.#tick(true, recalled?.ended);
+      this.#follow(step, required(this.#judge(step)));
+      return true;
+    }
+    this.#tick(false, recalled?.began);
     const { id, maxVisits } = this.#router.nodeOf(step);
     const maxSteps = Math.min(this.program.workflow.limits.maxSteps ?? Infinity, this.program.language.limits.runSteps);
 
@@ -46,7 +63,8 @@ export class Stepper {
       this.end({ error: stepLimit(maxSteps, id) });
       return true;
     }
-    this.host.trace.began(this.#place(step), own(this.host.mocks, id) !== undefined);
+    const mocked = recalled?.edit !== undefined || own(this.host.mocks, id) !== undefined;
+    this.host.trace.began(this.#place(step, this.#at), mocked);
     if (step.visit > maxVisits) this.#fail(step, failureOf(visitLimit(maxVisits), id));
     else this.#attempt(step);
     return true;
@@ -54,10 +72,12 @@ export class Stepper {
 
   take(step: LiveStep, answer: Answer): void {
     if (!this.#router.isLive(step)) return;
+    const entered = step.scope === undefined ? undefined : this.#recall?.of(step);
+    this.#tick(true, entered?.ended);
     const stage = this.#stage(step);
     switch (answer.kind) {
       case 'result':
-        return this.#make(step, conclude(stage, answer.result), answer.idempotent);
+        return this.#make(step, conclude(stage, entered?.amend(answer.result) ?? answer.result), answer.idempotent);
       case 'error':
         return this.#failAttempt(step, answer.error, answer.idempotent);
       case 'sent':
@@ -88,7 +108,8 @@ export class Stepper {
     const loop = stage.node.spec.flow === 'start' ? this.#router.loopOf(frame) : undefined;
     step.attempts++;
     this.host.trace.attempting(step);
-    const move = attempt(stage, loop && variablesOf(this.#stage(loop), required(frame.iteration.at(-1))));
+    const given = loop && variablesOf(this.#stage(loop), required(frame.iteration.at(-1)));
+    const move = attempt(stage, { given, edit: this.#recall?.of(step)?.edit });
 
     if (stage.node.background && !step.background) {
       moveToBackground(frame, step, this.host.ledger);
@@ -98,7 +119,62 @@ export class Stepper {
       if (move.to === 'fail') return this.#fail(step, failureOf(move.error, stage.node.id), move.output);
     }
     const awaited = stage.node.awaits === undefined ? undefined : (claimAwaited(stage, frame) ?? 'nothing');
-    if (move.to === 'wait' && (awaited === 'nothing' || awaited?.phase === 'ended')) this.#takeAwaited(step);
+    if (move.to === 'wait' && (awaited === 'nothing' || awaited?.phase === 'ended')) return this.#takeAwaited(step);
+
+    const isFirstAsking = step.attempts === 1 && (move.to === 'call' || move.to === 'wait');
+    const verdict = isFirstAsking || move.to === 'loop' ? this.#judge(step) : undefined;
+    if (verdict?.turn === undefined) return verdict ? this.#follow(step, verdict) : this.#make(step, move);
+    required(this.#recall).hold(step, { turn: verdict.turn, at: this.#at.getTime() });
+    if (move.to === 'loop') this.#make(step, move);
+    else step.phase = 'held';
+  }
+
+  #judge(step: LiveStep): Verdict | undefined {
+    const recalled = this.#recall?.of(step);
+    if (!recalled) return undefined;
+    const stage = this.#stage(step);
+    const move = attempt(stage);
+    const asked = { node: stage.node, attempt: step.attempts, input: this.host.trace.inputOf(step) ?? null };
+    return recalled.judge({ ...asked, request: move.to === 'wait' ? move.request : undefined });
+  }
+
+  #follow(step: LiveStep, verdict: Verdict): void {
+    const stage = this.#stage(step);
+    const recall = required(this.#recall);
+    const heldAt = step.held && new Date(step.held.at);
+    step.held = undefined;
+    if ('leads' in verdict && verdict.leads) recall.lead(step);
+    switch (verdict.to) {
+      case 'run': {
+        if (stage.node.spec.effect === 'passes') return this.#make(step, attempt(stage));
+        // It took its input as in the past, and is now a step of the present. A deadline counts from now.
+        const now = stage.node.spec.effect === 'wait' ? this.#at : (heldAt ?? this.#at);
+        return this.#make(step, attempt({ ...stage, moment: { now } }, { anew: true }));
+      }
+      case 'enter':
+        step.scope = verdict.scope;
+        return this.#make(step, attempt(stage));
+      case 'reuse':
+        // An `errorMapping` reads the attempts, and a detached step goes on from a failure only if it has asked.
+        Object.assign(step, { reused: true, attempts: recall.of(step)?.attempts, requests: 1 });
+        return this.#reuse(stage, verdict.answer);
+      case 'timeOut':
+        return this.#failAttempt(step, timedOut(required(stage.node.config.timeoutMs)), true);
+      case 'refuse':
+        // No error edge is taken, since that would answer for a call which has not failed.
+        this.#record(step, { status: 'FAILED', outcome: { error: verdict.failure } });
+        if (step.background) step.phase = 'ended';
+        else this.#router.remove(step);
+        return this.end({ error: verdict.failure });
+    }
+  }
+
+  /** What is on record is how the last attempt ended, so none follows. */
+  #reuse(stage: Stage, answer: (Verdict & { to: 'reuse' })['answer']): void {
+    const { step, node } = stage;
+    if (answer !== 'overdue' && 'failure' in answer) return this.#fail(step, answer.failure);
+    const move = answer === 'overdue' ? concludeOverdue(stage) : conclude(stage, answer.result);
+    if (move.to === 'fail') this.#fail(step, failureOf(move.error, node.id), move.output);
     else this.#make(step, move);
   }
 
@@ -164,7 +240,8 @@ export class Stepper {
   #endInBackground(step: LiveStep, frame: Frame): void {
     step.phase = 'ended';
     for (const wait of Object.values(frame.steps)) {
-      if (wait.awaits === step.number && wait.phase === 'waiting' && this.#router.isLive(wait)) this.#takeAwaited(wait);
+      const isOpen = wait.phase === 'waiting' || wait.phase === 'held';
+      if (wait.awaits === step.number && isOpen && this.#router.isLive(wait)) this.#takeAwaited(wait);
     }
     this.#router.review(frame);
   }
@@ -200,7 +277,9 @@ export class Stepper {
     this.#release(step);
     step.phase = 'backingOff';
     this.host.trace.retrying(step, { output, error: failure });
-    this.host.wait(step, { kind: 'timer', dueAt: this.#after(delay) });
+    // The next attempt of a loop may be on record too, and then it has been waited for.
+    if (step.passes && step.attempts < (this.#recall?.of(step)?.attempts ?? 0)) this.#attempt(step);
+    else this.host.wait(step, { kind: 'timer', dueAt: this.#after(delay) });
   }
 
   #fail(step: LiveStep, error: Failure, output?: Json): void {
@@ -240,12 +319,13 @@ export class Stepper {
   #record(step: LiveStep, end: StepEnd): void {
     this.#release(step);
     if (end.entry) this.host.ledger.apply(this.#router.nodeOf(step), step.frame, step.position, end.entry);
-    this.host.trace.ended(this.#place(step), end);
+    this.host.trace.ended(this.#place(step, this.#answering ? this.#at : this.host.now()), end);
   }
 
   /** Lets go of what the step's attempt holds: its call, its wait or its passes. */
   #release(step: LiveStep): void {
     this.host.release(step);
+    step.held = undefined;
     if (!step.passes) return;
     for (const pass of this.#router.passesOf(step)) {
       this.#router.close(pass);
@@ -255,13 +335,19 @@ export class Stepper {
   }
 
   #stage(step: LiveStep): Stage {
-    return { program: this.program, host: this.host, node: this.#router.nodeOf(step), step };
+    return { program: this.program, host: this.host, node: this.#router.nodeOf(step), step, moment: this.#moment };
+  }
+
+  #tick(answering: boolean, recalled?: Moment): void {
+    this.#answering = answering;
+    this.#at = this.host.now();
+    this.#moment = recalled ?? { now: this.#at };
   }
 
   /** Gives the step its number, if the trace has not seen it before. */
-  #place(step: LiveStep): StepPlace {
+  #place(step: LiveStep, at: Date): StepPlace {
     step.number ||= ++this.state.numbered;
-    return { ...step, nodeId: this.#router.nodeOf(step).id, iteration: this.#router.frameOf(step).iteration };
+    return { ...step, nodeId: this.#router.nodeOf(step).id, iteration: this.#router.frameOf(step).iteration, at };
   }
 
   #after(ms: number): Date {

@@ -14,7 +14,7 @@ export function tenantSuspended(): UserError {
  */
 export async function admitRun(
   tx: Transaction,
-  { tenantId, workflowId, parentId }: RunRequest,
+  { tenantId, workflowId, parentId }: Pick<RunRequest, 'tenantId' | 'workflowId' | 'parentId'>,
   mostQueued: number,
 ): Promise<void> {
   const [found] = await tx.$queryRaw<{ active: boolean; queued: number }[]>`

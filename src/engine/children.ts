@@ -11,6 +11,7 @@ import { type WaitAnswer, storeAnswer } from './waits.js';
 
 export interface Child extends Pick<Run, 'workspaceId' | 'workflowId' | 'versionId' | 'programId'> {
   input: JsonObject;
+  recordScope?: number;
   /** Its wait is answered as it starts, so it is neither cancelled with its parent nor counted in it. */
   detached?: boolean;
 }
@@ -43,6 +44,7 @@ export async function startChild(
       ...child,
       tenantId: parent.tenantId,
       startedBy: parent.startedBy,
+      formerStarters: parent.formerStarters,
       trigger: parent.trigger,
       parentId: parent.id,
       parentStep: wait.stepNumber,
@@ -50,6 +52,8 @@ export async function startChild(
       rootId: parent.rootId ?? parent.id,
       // A detached child may outlive the turn.
       conversationId: detached ? null : parent.conversationId,
+      // A fork of a turn has the turn's chat and no conversation to find it by.
+      chat: detached || parent.conversationId !== null ? null : parent.chat,
     });
     if (detached) await storeAnswer(services, tx, wait, { result: null });
   } catch (error) {

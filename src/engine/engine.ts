@@ -12,6 +12,7 @@ import type { Json } from '../base/json.js';
 import type { Transaction, Wait } from '../db/database.js';
 import { type TurnRequest, startTurn } from './chat/start-turn.js';
 import { cancelRun } from './finish.js';
+import { type ForkRequest, forkRun } from './forks/fork.js';
 import { Programs } from './programs.js';
 import type { EngineOptions } from './services.js';
 import { type RunRequest, startRun } from './start.js';
@@ -31,6 +32,7 @@ export function createEngine(options: EngineOptions) {
     masks,
     startRun: (tx: Transaction, request: RunRequest) => startRun(services, tx, request),
     startTurn: (tx: Transaction, request: TurnRequest) => startTurn(services, tx, request),
+    forkRun: (tx: Transaction, request: ForkRequest) => forkRun(services, tx, request),
     cancelRun: (tx: Transaction, runId: string) => cancelRun(services, tx, runId),
     answerWait: (tx: Transaction, wait: WaitKey, result: Json) => answerWait(services, tx, wait, { result }),
     failWait: (tx: Transaction, wait: Wait, error: StepError) => answerWait(services, tx, wait, errorAnswer(error)),

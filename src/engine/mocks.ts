@@ -1,7 +1,7 @@
 import { UserError } from '../base/errors.js';
 import { type Json, type JsonObject, isJsonObject } from '../base/json.js';
 import { nearest } from '../base/nearest.js';
-import type { Program } from '../compiler/program.js';
+import type { PlannedNode, Program } from '../compiler/program.js';
 
 /** A mock that is shaped wrongly would only show as a null somewhere downstream, so it is refused here. */
 export function acceptMocks({ nodes }: Program, mocks: Json): JsonObject {
@@ -17,10 +17,14 @@ export function acceptMocks({ nodes }: Program, mocks: Json): JsonObject {
 
     const { result, effect } = node.spec;
     if (!result && effect === 'none') throw refuse(`Node "${id}" has no result, so it cannot be mocked.`);
-    const keys = Object.keys((typeof result === 'function' ? result(node.config) : result) ?? {});
+    const keys = resultKeysOf(node);
     if (keys.length > 0 && !(isJsonObject(mock) && Object.keys(mock).every((key) => keys.includes(key)))) {
       throw refuse(`The mock of "${id}" must be shaped like its result: an object with any of ${keys.join(', ')}.`);
     }
   }
   return mocks;
+}
+
+export function resultKeysOf({ spec: { result }, config }: PlannedNode): string[] {
+  return Object.keys((typeof result === 'function' ? result(config) : result) ?? {});
 }

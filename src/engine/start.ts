@@ -13,7 +13,9 @@ import { announceStatus } from './status.js';
 
 type Links = 'parentId' | 'parentStep' | 'parentWaitId' | 'rootId' | 'conversationId' | 'turn';
 
-export interface RunRequest extends Partial<Pick<Run, Links>> {
+type Inherited = 'chat' | 'formerStarters' | 'recordScope';
+
+export interface RunRequest extends Partial<Pick<Run, Links | Inherited>> {
   tenantId: string;
   workspaceId: string;
   workflowId: string;

@@ -42,7 +42,10 @@ export function listing(actor: Actor, column: 'assignees' | 'formerAssignees'): 
 export function assignedTo(actor: Actor): Where {
   return {
     AND: listing(actor, 'assignees'),
-    NOT: [{ excludeStarter: true, run: { startedBy: actor.id } }, { handedOverBy: { has: actor.id } }],
+    NOT: [
+      { excludeStarter: true, run: { OR: [{ startedBy: actor.id }, { formerStarters: { has: actor.id } }] } },
+      { handedOverBy: { has: actor.id } },
+    ],
   };
 }
 

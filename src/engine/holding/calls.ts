@@ -1,3 +1,4 @@
+import type { Json } from '../../base/json.js';
 import type { Answer } from '../../compiler/host.js';
 import type { PlannedNode } from '../../compiler/program.js';
 import type { LiveStep } from '../../compiler/run-state.js';
@@ -134,8 +135,12 @@ export class Calls {
     const { config } = node;
     const { holder } = this.#lifeline;
     if (node.spec.effect === 'wait') return config.idempotent !== false || !holder.callbackOf(step.number);
+    return this.mayRepeat(node, holder.recorder.inputOf(step) ?? null);
+  }
+
+  async mayRepeat(node: PlannedNode, input: Json): Promise<boolean> {
+    const { config } = node;
     const spec = callTypeOf(node);
-    const input = holder.recorder.inputOf(step) ?? null;
     try {
       return (
         config.idempotent ?? (await spec.idempotent?.({ ...this.#ports, config, input })) ?? spec.effect !== 'write'

@@ -4,12 +4,14 @@ import { required } from '../../base/required.js';
 import type { Answer, Ending, Host, Inbox } from '../../compiler/host.js';
 import type { Ledger } from '../../compiler/ledger.js';
 import type { PlannedNode } from '../../compiler/program.js';
+import { type RunRecord, canMove } from '../../compiler/recall.js';
 import { type LiveStep, type RunState, liveSteps } from '../../compiler/run-state.js';
 import { invokeGraph } from '../../compiler/state-graph.js';
 import type { Transaction, Wait } from '../../db/database.js';
 import type { Chat, WaitRequest } from '../../nodes/node-type.js';
 import { fieldsToKeep } from '../chat/fields.js';
 import { finishRun } from '../finish.js';
+import { ForkRecord } from '../forks/fork-record.js';
 import { showsProgress } from '../journal/batch.js';
 import { Journal, type JournalParts } from '../journal/journal.js';
 import { createPartStore } from '../journal/part-store.js';
@@ -41,9 +43,11 @@ export class Hold implements Host {
   readonly mocks: JsonObject;
   readonly sys: JsonObject;
   readonly chat?: Chat;
+  readonly record?: RunRecord;
   readonly trace: Recorder;
   draining = false;
 
+  readonly #fork?: ForkRecord;
   readonly #journal: Journal;
   readonly #calls: Calls;
   readonly #holder: Holder;
@@ -67,6 +71,8 @@ export class Hold implements Host {
     this.mocks = restored.mocks;
     this.chat = restored.chat;
     this.sys = { ...restored.chat?.sys, runId: run.id, userId: run.startedBy };
+    this.#fork = restored.recordings && new ForkRecord(run, program, restored.recordings, () => this.now());
+    this.record = this.#fork?.find;
     this.trace = new Recorder(services.clock, restored);
     this.#waits = new OpenWaits(services, run, program, packer, restored.waits);
     this.#time = new RunningTime(run.runningMs, program.workflow.limits.timeoutMs);
@@ -103,6 +109,7 @@ export class Hold implements Host {
     );
     this.#observer = this.services.observer.holdBegan(this.restored);
     try {
+      await this.#fork?.learn((node) => this.#calls.mayRepeat(node, null));
       await invokeGraph(program, { runId: run.id, host: this, saver, resume: state !== undefined });
     } finally {
       this.#calls.suspend();
@@ -155,7 +162,9 @@ export class Hold implements Host {
   }
 
   wait(step: LiveStep, request: WaitRequest): void {
-    this.#waits.open(this.trace.stepOf(step), request);
+    const { scope } = step;
+    const enter = scope === undefined ? undefined : this.#fork?.entering(scope, request);
+    this.#waits.open(this.trace.stepOf(step), request, enter);
   }
 
   release(step: LiveStep): void {
@@ -198,7 +207,7 @@ export class Hold implements Host {
       if (end) return finishRun(this.services, tx, run.id, { ...end, kept });
       await storeCheckpoint(tx);
       // In the same commit, so that nobody sees an approval of a run that has yet to say that it waits.
-      if (this.#isIdle() && liveSteps(state).every((step) => step.phase !== 'ready')) await this.#letGo(tx);
+      if (this.#isIdle() && !canMove(state)) await this.#letGo(tx);
     });
     await onFaultPoint?.('afterCommit', run.id);
     if (end) return;

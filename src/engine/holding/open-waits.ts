@@ -6,7 +6,7 @@ import type { Packer } from '../../db/blobs.js';
 import type { Run, Transaction, Wait } from '../../db/database.js';
 import { type WaitRequest, calleeOf } from '../../nodes/node-type.js';
 import { type Answerer, acceptChildAnswer, findAnswerer } from '../callees.js';
-import { linkedChild, startChild } from '../children.js';
+import { type Child, linkedChild, startChild } from '../children.js';
 import { closeWaits } from '../finish.js';
 import type { StepRecord } from '../journal/batch.js';
 import { byKeeper } from '../keepers.js';
@@ -22,7 +22,7 @@ const LATEST_DEADLINE = new Date('9999-12-31');
 export class OpenWaits {
   /** By step number. */
   readonly #open: Map<number, Wait>;
-  readonly #unstored = new Map<Wait, { step: StepRecord; request: WaitRequest }>();
+  readonly #unstored = new Map<Wait, { step: StepRecord; request: WaitRequest; enter?: (child: Child) => Child }>();
   #closed: Wait[] = [];
 
   constructor(
@@ -47,7 +47,8 @@ export class OpenWaits {
     return wait?.kind === 'callback' ? wait : undefined;
   }
 
-  open(step: StepRecord, request: WaitRequest): void {
+  /** `enter` makes the child that answers, if one does, go through a recorded one again. */
+  open(step: StepRecord, request: WaitRequest, enter?: (child: Child) => Child): void {
     const { number, nodeId } = step;
     const { kind, dueAt } = request;
     const { id: runId, tenantId } = this.run;
@@ -64,7 +65,7 @@ export class OpenWaits {
       createdAt: this.services.clock.now(),
     };
     this.#open.set(number, wait);
-    this.#unstored.set(wait, { step, request });
+    this.#unstored.set(wait, { step, request, enter });
   }
 
   close(stepNumber: number): void {
@@ -81,8 +82,9 @@ export class OpenWaits {
     this.#closed = [];
     await closeWaits(this.services, tx, closed);
     const answerers = new Map<Wait, Answerer>();
-    for (const [wait, { step, request }] of opened) {
+    for (const [wait, { step, request, enter }] of opened) {
       const answerer = await this.#answererOf(tx, step, request);
+      if (answerer.child && enter) answerer.child = enter(answerer.child);
       if (answerer.child || answerer.refusal) wait.kind = 'child';
       answerers.set(wait, answerer);
     }

@@ -10,8 +10,10 @@ import type { Chat } from '../../nodes/node-type.js';
 import { selectChat } from '../chat/open-turn.js';
 import { Checkpointer } from '../checkpointer/checkpointer.js';
 import { findEntries, replayEntry } from '../entries.js';
+import { selectRecordings } from '../forks/recordings.js';
 import type { StepRecord } from '../journal/batch.js';
 import { runStateOf } from '../journal/saver.js';
+import type { Recording } from '../recorded/recording.js';
 import type { EngineServices } from '../services.js';
 import { unpackAll } from '../unpack-all.js';
 import type { Claim } from './claim.js';
@@ -24,6 +26,7 @@ export interface Restored extends Claim {
   ledger: Ledger;
   mocks: JsonObject;
   chat?: Chat;
+  recordings?: Recording[];
   /** Whether it, or a run above or below it, has sensitive fields. */
   masked: boolean;
   checkpoint?: CheckpointTuple;
@@ -44,6 +47,7 @@ export async function restoreRun({ masks }: EngineServices, tx: Transaction, cla
     ledger,
     mocks: valueOf<JsonObject>(run.mocks) ?? {},
     chat: valueOf<Chat>(chat),
+    recordings: await selectRecordings(tx, run, packer),
     masked: await masks.apply(tx, run),
     steps: [],
     entries: 0,
@@ -102,6 +106,7 @@ function recordOf(row: Step, input: Json | undefined, outcome: StepOutcome | und
     attempts,
     mocked,
     entriesSeen,
+    misfits: row.misfits,
     startedAt: row.startedAt ?? undefined,
     input,
     inputStored: input !== undefined,

@@ -15,7 +15,9 @@ export interface StepRecord extends Pick<
 > {
   status: StepStatus;
   attempts: number;
+  misfits: number;
   mocked: boolean;
+  reused?: boolean;
   entriesSeen: number;
   startedAt?: Date;
   finishedAt?: Date;
@@ -82,8 +84,9 @@ export function prepareBatch(
         INSERT INTO steps SELECT step.* FROM fence, json_populate_recordset(NULL::steps, ${stepRows}::json) step
         ON CONFLICT (run_id, number) DO UPDATE SET
           input = coalesce(excluded.input, steps.input),
-          (status, attempts, finished_at, outcome, entry, entry_number, exit, error_code) = (
-            excluded.status, excluded.attempts, excluded.finished_at, excluded.outcome, excluded.entry,
+          reused = excluded.reused,
+          (status, attempts, misfits, finished_at, outcome, entry, entry_number, exit, error_code) = (
+            excluded.status, excluded.attempts, excluded.misfits, excluded.finished_at, excluded.outcome, excluded.entry,
             excluded.entry_number, excluded.exit, excluded.error_code)
       ), stored_events AS (
         INSERT INTO events (tenant_id, run_id, sequence, type, at, step_number, node_id, attempt, text, reply_id, replaces)
@@ -120,7 +123,9 @@ function stepRow(step: StepRecord, packer: Packer) {
     status,
     attempts,
     mocked,
+    reused: step.reused ?? false,
     exit,
+    misfits: step.misfits,
     node_id: step.nodeId,
     started_at: step.startedAt,
     finished_at: step.finishedAt,

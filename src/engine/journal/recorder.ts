@@ -17,6 +17,7 @@ import { Replies } from './replies.js';
 export class Recorder implements Trace {
   readonly #unfinished: Map<number, StepRecord>;
   readonly #changed = new Set<StepRecord>();
+  readonly #program: Program;
   readonly #replies: Replies;
   #events: EventRecord[] = [];
   /** How many of the first events need no checkpoint. */
@@ -30,11 +31,12 @@ export class Recorder implements Trace {
   ) {
     this.#unfinished = new Map(restored.steps.map((step) => [step.number, step]));
     this.#entries = restored.entries;
+    this.#program = restored.program;
     this.#replies = new Replies(restored.program, restored.steps);
   }
 
   began(step: StepPlace, mocked: boolean): void {
-    const record = { ...this.#recordOf(step), mocked, startedAt: this.clock.now() };
+    const record = { ...this.#recordOf(step), mocked, startedAt: step.at };
     this.#unfinished.set(step.number, record);
     this.#change(record, 'STEP_STARTED', 1);
   }
@@ -47,7 +49,10 @@ export class Recorder implements Trace {
   }
 
   took(step: LiveStep, input: Json): void {
-    this.stepOf(step).input = input;
+    const record = this.stepOf(step);
+    record.input = input;
+    record.inputStored = false;
+    this.#changed.add(record);
   }
 
   inputOf(step: LiveStep): Json | undefined {
@@ -64,6 +69,7 @@ export class Recorder implements Trace {
   retrying(step: LiveStep, outcome: StepOutcome): void {
     const record = this.stepOf(step);
     if (outcome.error) record.outcome = outcome;
+    this.#countMisfit(record, outcome);
     const why = outcome.error?.message ?? 'The worker stopped during the call.';
     this.#change(record, 'STEP_RETRYING', step.attempts, why);
   }
@@ -71,8 +77,9 @@ export class Recorder implements Trace {
   ended(step: StepPlace, { status, outcome, exit, entry }: StepEnd): void {
     const record: StepRecord = this.#unfinished.get(step.number) ?? this.#recordOf(step);
     this.#unfinished.delete(step.number);
+    if (!step.reused) this.#countMisfit(record, outcome);
     const entryNumber = entry && ++this.#entries;
-    Object.assign(record, { status, outcome, exit, entry, entryNumber, finishedAt: this.clock.now() });
+    Object.assign(record, { status, outcome, exit, entry, entryNumber, finishedAt: step.at, reused: step.reused });
 
     const taken = outcome?.branches?.find((branch) => branch.taken);
     if (taken) this.#change(record, 'BRANCH_TAKEN', step.attempts, taken.when ?? undefined);
@@ -112,7 +119,13 @@ export class Recorder implements Trace {
 
   #recordOf({ number, position, frame, nodeId, visit, iteration }: StepPlace): StepRecord {
     const place = { number, position, frame, nodeId, visit, iteration };
-    return { ...place, status: 'RUNNING', attempts: 0, mocked: false, entriesSeen: this.#entries };
+    return { ...place, status: 'RUNNING', attempts: 0, misfits: 0, mocked: false, entriesSeen: this.#entries };
+  }
+
+  /** An attempt that failed and has a result was answered: it is the answer that was refused. */
+  #countMisfit(step: StepRecord, outcome: StepOutcome | undefined): void {
+    if (!outcome?.error || outcome.output === undefined) return;
+    if (this.#program.nodes.get(step.nodeId)?.spec.effect === 'model') step.misfits++;
   }
 
   #change(step: StepRecord, type: EventType, attempt?: number, text?: string): void {

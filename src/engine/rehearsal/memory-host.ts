@@ -3,6 +3,7 @@ import { required } from '../../base/required.js';
 import type { Ending, Host, StepPlace, Trace } from '../../compiler/host.js';
 import { Ledger } from '../../compiler/ledger.js';
 import type { PlannedNode } from '../../compiler/program.js';
+import type { RunRecord } from '../../compiler/recall.js';
 import type { LiveStep } from '../../compiler/run-state.js';
 import type { Chat, WaitRequest } from '../../nodes/node-type.js';
 import type { RehearsedStep, Script } from './rehearsal.js';
@@ -19,6 +20,7 @@ export class MemoryHost implements Host {
   readonly mocks: JsonObject;
   readonly sys: JsonObject;
   readonly chat?: Chat;
+  readonly record?: RunRecord;
   readonly draining = false;
   readonly steps: RehearsedStep[] = [];
   /** By step number. */
@@ -38,11 +40,20 @@ export class MemoryHost implements Host {
     ended: (step, { status, outcome, exit }) => void Object.assign(this.#enter(step), outcome, { status, exit }),
   };
 
-  constructor({ program, input, sys, chat, mocks = {}, now = new Date() }: Omit<Script, 'loadChild'>) {
+  constructor({
+    program,
+    input,
+    sys,
+    chat,
+    record,
+    mocks = {},
+    now = new Date(),
+  }: Omit<Script, 'loadChild' | 'recordOfChild'>) {
     this.ledger = new Ledger(program, input);
     this.mocks = mocks;
     this.sys = { ...chat?.sys, ...sys };
     this.chat = chat;
+    this.record = record;
     this.time = now.getTime();
   }
 
@@ -84,7 +95,7 @@ export class MemoryHost implements Host {
     this.opened.push(opening);
   }
 
-  #enter({ number, nodeId, iteration, visit }: StepPlace): RehearsedStep {
-    return (this.steps[number - 1] ??= { number, nodeId, iteration, visit, status: 'WAITING', attempts: 0 });
+  #enter({ number, frame, nodeId, iteration, visit }: StepPlace): RehearsedStep {
+    return (this.steps[number - 1] ??= { number, frame, nodeId, iteration, visit, status: 'WAITING', attempts: 0 });
   }
 }

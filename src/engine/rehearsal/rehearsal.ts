@@ -3,6 +3,7 @@ import type { Json, JsonObject } from '../../base/json.js';
 import type { Failure } from '../../compiler/failure.js';
 import type { StepEnd } from '../../compiler/host.js';
 import type { PlannedNode, Program } from '../../compiler/program.js';
+import type { RunRecord } from '../../compiler/recall.js';
 import type { BranchDecision, Chat } from '../../nodes/node-type.js';
 
 /** What a rehearsal starts from, and all that it can know of the world. */
@@ -14,6 +15,9 @@ export interface Script<Runnable extends Program = Program> {
   chat?: Chat;
   /** Results by node id that need no asking, as in a test run. They do not reach into children. */
   mocks?: JsonObject;
+  /** For going through a real run again: what is on record of it, and of each child that a step enters. */
+  record?: RunRecord;
+  recordOfChild?(this: void, child: Runnable, scope: number): RunRecord;
   /** Where the virtual clock starts. */
   now?: Date;
   answer(this: void, question: Question): Reply | undefined | Promise<Reply | undefined>;
@@ -65,6 +69,7 @@ export interface Rehearsal {
 
 export interface RehearsedStep extends Place {
   number: number;
+  frame: string;
   status: StepEnd['status'] | 'UNANSWERED' | 'WAITING';
   attempts: number;
   input?: Json;

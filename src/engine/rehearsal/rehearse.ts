@@ -50,7 +50,9 @@ async function rehearseAt<Runnable extends Program>(script: Script<Runnable>, pa
     if (!child) return [question];
     const input = childInput(child, question);
     if (input instanceof StepError) return { error: input };
-    const inner = { ...script, program: child, input, mocks: {}, now: host.now() };
+    const { scope } = opening.step;
+    const record = scope === undefined ? undefined : script.recordOfChild?.(child, scope);
+    const inner = { ...script, program: child, input, record, mocks: {}, now: host.now() };
     const rehearsal: Rehearsal = await rehearseAt(inner, [...path, { nodeId: node.id, iteration, visit }], pace);
     host.stepOf(opening.step).child = rehearsal;
     if (rehearsal.output ?? rehearsal.error) return childReply(question, rehearsal, host.time);

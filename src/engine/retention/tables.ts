@@ -13,6 +13,7 @@ export const RUN_TABLES = {
   approvals: 'summarised',
   waits: 'summarised',
   step_parts: 'deleted',
+  recordings: 'deleted',
   events: 'deleted',
   blob_uses: 'released',
   file_uses: 'released',

@@ -35,9 +35,11 @@ async function readFull(tx: Transaction, { masks }: Engine, runs: readonly Run[]
     const input = valueOf<JsonObject>(run.input) ?? {};
     const mask = maskOf.get(run.id);
     if (!mask) return { input, output, error };
+    // A draft may name in its output what the run that it was forked from kept to itself.
+    const isAnswer = run.parentId === null && (run.forkedRunId === null || run.versionId !== null);
     return {
       input: mask.runInput(input),
-      output: output && (run.parentId === null ? mask.runOutput(output) : mask.childOutput(output)),
+      output: output && (isAnswer ? mask.runOutput(output) : mask.childOutput(output)),
       error: error && mask.failure(error),
     };
   });

@@ -11,7 +11,7 @@ type Where = Prisma.ApprovalWhereInput;
 
 const include = {
   wait: { omit: { answer: true } },
-  run: { select: { startedBy: true, workflowId: true, workflow: { select: { name: true } } } },
+  run: { select: { startedBy: true, formerStarters: true, workflowId: true, workflow: { select: { name: true } } } },
 } as const;
 
 export type Approval = Awaited<ReturnType<typeof selectApprovals>>[number];
@@ -33,6 +33,11 @@ export async function selectApprovals(
     createdAt,
     dueAt,
   }));
+}
+
+/** Those who may not decide it. Forking a run does not make anyone less its starter. */
+export function excludedFrom({ excludeStarter, startedBy, formerStarters }: Approval): string[] {
+  return excludeStarter ? [startedBy, ...formerStarters] : [];
 }
 
 export function decidedBy(id: string): Where {

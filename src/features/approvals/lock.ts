@@ -6,7 +6,7 @@ import { lockRun } from '../../engine/status.js';
 import { matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { NO_APPROVALS, assignedTo, listing } from '../open-approvals.js';
-import { type Approval, selectApprovals, visibleTo } from './approvals.js';
+import { type Approval, excludedFrom, selectApprovals, visibleTo } from './approvals.js';
 
 export interface Locked {
   approval: Approval;
@@ -58,7 +58,7 @@ export async function lockOwnApproval(ctx: RequestContext, tx: Transaction, appr
 
 /** Refuses someone whose decision could not count, whoever the assignees are. */
 export function requireUndecided({ approval, decisions }: Locked, id: string, who: string, path: string): void {
-  if (approval.excludeStarter && approval.startedBy === id) {
+  if (excludedFrom(approval).includes(id)) {
     throw new UserError('STARTER_EXCLUDED', `${who} started this run, so someone else has to decide.`, path);
   }
   if (decisions.some(({ decidedBy }) => decidedBy === id)) {

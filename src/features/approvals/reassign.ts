@@ -10,7 +10,7 @@ import { requireName } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { entriesFor } from '../open-approvals.js';
 import { resolveGrant } from '../roles/granting.js';
-import type { Approval } from './approvals.js';
+import { type Approval, excludedFrom } from './approvals.js';
 import { fromEntries, selectUserIds, toEntries } from './assignees.js';
 import { announce } from './changes.js';
 import { type Locked, lockOpenApproval, lockOwnApproval, requireUndecided, reread } from './lock.js';
@@ -67,7 +67,7 @@ export function handOverApproval(ctx: RequestContext, input: { approvalId: strin
 async function requireDeciders(
   { clock }: RequestContext,
   tx: Transaction,
-  { workspaceId, excludeStarter, startedBy }: Approval,
+  approval: Approval,
   users: string[],
   path: string,
 ): Promise<Map<string, string>> {
@@ -77,11 +77,11 @@ async function requireDeciders(
   for (const name of names) {
     const id = known.get(name);
     const grants = id ? await selectGrants(tx, id, clock.now()) : [];
-    if (!id || !permissionsOf(grantsIn({ grants }, workspaceId)).includes('approvals.decide')) {
+    if (!id || !permissionsOf(grantsIn({ grants }, approval.workspaceId)).includes('approvals.decide')) {
       const message = `"${name}" is not a member or a key that may decide approvals in this workspace.`;
       throw new UserError('INPUT_INVALID', message, path);
     }
-    if (excludeStarter && id === startedBy) {
+    if (excludedFrom(approval).includes(id)) {
       throw new UserError('STARTER_EXCLUDED', `"${name}" started this run, so someone else has to decide.`, path);
     }
     deciders.set(name, id);
@@ -109,7 +109,7 @@ function requireQuorum({ approval, decisions }: Locked, assignees: string[], pat
   const { anyone, roles, userIds, unknownUsers } = fromEntries(assignees);
   if (anyone || roles.length > 0) return;
   const deciders = new Set([...userIds, ...unknownUsers, ...decisions.map(({ decidedBy }) => decidedBy)]);
-  if (approval.excludeStarter) deciders.delete(approval.startedBy);
+  for (const id of excludedFrom(approval)) deciders.delete(id);
   if (deciders.size >= approval.quorum) return;
   const message = `The quorum is ${approval.quorum}, and this would leave ${deciders.size} to make it.`;
   throw new UserError('QUORUM_UNREACHABLE', message, path);

@@ -34,8 +34,13 @@ export async function listSteps(ctx: RequestContext, runId: string, page: PageRe
 export const loadStepDetails = defineLoader(({ engine }, tx, steps: Step[]) => readStepDetails(tx, engine, steps));
 export const loadStepStates = defineLoader(({ engine }, tx, steps: Step[]) => readStepStates(tx, engine, steps));
 
-export function stepIdOf({ runId, number }: Step): string {
+export function stepIdOf({ runId, number }: Pick<Step, 'runId' | 'number'>): string {
   return `${runId.replace(/^run_/, 'stp_')}_${number}`;
+}
+
+export function stepKeyOf(stepId: string): Pick<Step, 'runId' | 'number'> | undefined {
+  const [, run, number] = /^stp_([\da-f]{32})_([1-9]\d{0,8})$/.exec(stepId) ?? [];
+  return run === undefined ? undefined : { runId: `run_${run}`, number: Number(number) };
 }
 
 export function durationOf({ startedAt, finishedAt }: Step): number | null {

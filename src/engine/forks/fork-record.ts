@@ -1,0 +1,42 @@
+import { required } from '../../base/required.js';
+import type { PlannedNode } from '../../compiler/program.js';
+import type { RunRecord } from '../../compiler/recall.js';
+import type { Run } from '../../db/database.js';
+import type { WaitRequest } from '../../nodes/node-type.js';
+import type { Child } from '../children.js';
+import type { LoadedProgram } from '../programs.js';
+import { createRecord } from '../recorded/record.js';
+import type { Recording } from '../recorded/recording.js';
+
+/** What a hold of a fork, or of a run below one, has on record. */
+export class ForkRecord {
+  readonly find: RunRecord;
+  readonly #idempotent = new Set<PlannedNode>();
+  readonly #children: Map<number, Recording['child']>;
+
+  constructor(
+    { startedBy }: Run,
+    private readonly program: LoadedProgram,
+    recordings: Recording[],
+    now: () => Date,
+  ) {
+    const isIdempotent = (node: PlannedNode) => this.#idempotent.has(node);
+    this.find = createRecord(recordings, { program, now, fork: { startedBy, isIdempotent } });
+    this.#children = new Map(recordings.flatMap(({ child }) => (child ? [[child.scope, child] as const] : [])));
+  }
+
+  /** Finding out may take a query, and a stepper never waits. */
+  async learn(isIdempotent: (node: PlannedNode) => Promise<boolean>): Promise<void> {
+    for (const node of this.program.nodes.values()) {
+      const calls = node.spec.effect === 'read' || node.spec.effect === 'write' || node.spec.effect === 'model';
+      if (calls && (await isIdempotent(node))) this.#idempotent.add(node);
+    }
+  }
+
+  /** The child of a step that enters its recorded one. An agent stays on the version that it ran, as its caller does. */
+  entering(scope: number, { child: linked }: WaitRequest): (child: Child) => Child {
+    const { workflowId, versionId, programId } = required(this.#children.get(scope));
+    const entered = { ...(!linked && { versionId, programId }), recordScope: scope };
+    return (child) => (child.workflowId === workflowId ? { ...child, ...entered } : child);
+  }
+}

@@ -1,0 +1,37 @@
+import { isJsonObject } from '../../base/json.js';
+import { type Recalled, type RunRecord, keyOfPlace } from '../../compiler/recall.js';
+import { deepEquals } from '../../ir/values/compare.js';
+import { type Circumstances, judge } from './judge.js';
+import type { Recording } from './recording.js';
+
+/** The recordings of one run, as a stepper asks for them. */
+export function createRecord(recordings: Recording[], around: Circumstances): RunRecord {
+  const byKey = new Map(recordings.map((recording) => [keyOfPlace(recording.place), recording]));
+  return (key) => {
+    const recording = byKey.get(key);
+    return recording && recall(recording, around);
+  };
+}
+
+function recall(recording: Recording, around: Circumstances): Recalled {
+  const { began, beganAt, endedAt, sys, attempts, edited, outcome, role } = recording;
+  const momentAt = (at: number | null) => (at === null ? undefined : { now: new Date(at), sys });
+  const { output } = outcome ?? {};
+  return {
+    turn: began,
+    began: momentAt(beganAt),
+    ended: momentAt(endedAt),
+    attempts,
+    edit: edited ? output : undefined,
+    judge: (asked) => judge(recording, asked, around),
+    amend(result) {
+      // A result names the child's run, and a new id there would change the input of whatever reads it.
+      const same =
+        !role &&
+        isJsonObject(result) &&
+        isJsonObject(output) &&
+        deepEquals(result.output ?? null, output.output ?? null);
+      return same ? output : result;
+    },
+  };
+}

@@ -1,0 +1,319 @@
+import { describe, expect } from 'vitest';
+import { callBack, registerAgent, remoteAgent } from '../../support/agents.js';
+import { chain } from '../../support/flows.js';
+import { createGate } from '../../support/loopback.js';
+import { STEP } from '../../support/run-handle.js';
+import { hang, reply } from '../../support/tool-server.js';
+import { test } from '../../support/weft.js';
+import { DAY, callsOf, child, childOf, end, flow, fork, loop, refusal, reusedIn, start } from './forking.js';
+
+test('a fork pays only for the step and what follows it, and leaves the original alone', async ({
+  weft,
+  model,
+  tools,
+}) => {
+  const { post, counts } = callsOf(tools);
+  model.script('first', 'second');
+  const ask = { id: 'ask', type: 'llm', model: 'default', promptTemplate: 'Hi', outputMapping: { said: '$.text' } };
+  const workflow = await weft.publish(chain([ask, post('a'), post('b'), post('c'), end('said', 'a', 'b', 'c')]));
+  const run = await workflow.start().untilFinished();
+  const before = [await run.read(), await run.steps(STEP), await run.events()];
+
+  const again = await fork(weft, run, 'b');
+
+  expect(await again.output()).toEqual({ said: 'first', a: 1, b: 2, c: 2 });
+  expect([model.requests.length, ...counts('a', 'b', 'c')]).toEqual([1, 1, 2, 2]);
+  expect(await reusedIn(again)).toEqual(['ask', 'a']);
+  expect((await again.step('ask')).usage).toBeNull();
+  expect(before[0].usage.outputTokens).toBeGreaterThan(0);
+  expect(
+    await again.read('forkedFrom { id } forkedStep { nodeId } usage { outputTokens } version { version }'),
+  ).toEqual({
+    forkedFrom: { id: run.id },
+    forkedStep: { nodeId: 'b' },
+    usage: { outputTokens: 0 },
+    version: before[0].version,
+  });
+  expect([await run.read(), await run.steps(STEP), await run.events()]).toEqual(before);
+});
+
+test('an edited output chooses the branch, and stays in a fork of the fork', async ({ weft, tools }) => {
+  const { post, counts } = callsOf(tools);
+  const choose = { id: 'choose', type: 'condition', branches: [{ when: '$.a > 5', next: 'high' }], defaultNext: 'low' };
+  const nodes = [post('a'), choose, post('high', {}, { next: 'done' }), post('low'), end('a', 'high', 'low')];
+  const run = await (await weft.publish(chain(nodes))).start().untilFinished();
+
+  const edited = await fork(weft, run, 'a', { output: { body: { nth: 9 } } });
+  expect(await edited.output()).toEqual({ a: 9, high: 1, low: null });
+  expect(await edited.step('a')).toMatchObject({ mocked: true, output: { body: { nth: 9 } } });
+
+  expect(await (await fork(weft, edited, 'high')).output()).toEqual({ a: 9, high: 2, low: null });
+  expect(counts('a', 'low')).toEqual([1, 1]);
+  await refusal(fork(weft, run, 'high'), 'INPUT_INVALID');
+  await refusal(fork(weft, run, 'a', { output: { nonsense: 1 } }), 'INPUT_INVALID');
+  await refusal(fork(weft, run, 'choose', { output: {} }), 'INPUT_INVALID');
+  for (const stepId of ['stp_1', '\0', `${(await run.step('a')).id}99999999999`]) {
+    await refusal(weft.mutate('runFork', { stepId }), 'NOT_FOUND');
+  }
+});
+
+test('a failed run is resumed, on its version or on a mended draft', async ({ weft, tools }) => {
+  const { post, counts } = callsOf(tools);
+  const nodes = [post('charge'), post('ship'), post('mended'), end('charge', 'ship')];
+  const workflow = await weft.publish(chain(nodes.toSpliced(2, 1)));
+  tools.route('/ship', reply(500));
+  const run = await workflow.start().untilFinished();
+
+  await workflow.save(chain(nodes.with(1, { ...nodes[1], url: nodes[2].url }).toSpliced(2, 1)));
+  const tried = await fork(weft, run, 'ship', { draft: true, waitMs: 60_000 });
+  expect(await tried.read('output version { version }')).toEqual({ output: { charge: 1, ship: 1 }, version: null });
+
+  tools.route('/ship', { nth: 'sent' });
+  expect(await (await fork(weft, run, 'ship')).output()).toEqual({ charge: 1, ship: 'sent' });
+  expect(counts('charge')).toEqual([1]);
+  await workflow.save(chain([nodes[0], end('charge')]));
+  await refusal(fork(weft, run, 'ship', { draft: true }), 'INPUT_INVALID');
+});
+
+describe('what is not downstream is reused', () => {
+  test('in a parallel branch, even if it ended later', async ({ weft, tools }) => {
+    const { post } = callsOf(tools);
+    const nodes = [post('a', {}, { next: 'c' }), post('b1', {}, { next: 'b2' }), post('b2', {}, { next: 'c' })];
+    const workflow = await weft.publish(
+      flow([start(['a', 'b1']), ...nodes, post('c', {}, { next: 'done' }), end('a', 'b2', 'c')]),
+    );
+    const again = await fork(weft, await workflow.start().untilFinished(), 'a');
+
+    expect(await again.output()).toEqual({ a: 2, b2: 1, c: 2 });
+    expect(await reusedIn(again)).toEqual(['b1', 'b2']);
+  });
+
+  test('in the earlier rounds of a cycle', async ({ weft, tools }) => {
+    const { post, counts } = callsOf(tools);
+    const count = { id: 'count', type: 'assign', set: { n: { $expr: '$.n + 1' } } };
+    const more = { id: 'more', type: 'condition', branches: [{ when: '$.n < 3', next: 'a' }], defaultNext: 'done' };
+    const stateSchema = { n: { type: 'integer', default: 0 } };
+    const workflow = await weft.publish(chain([post('a'), post('b'), count, more, end('n')], { stateSchema }));
+    const again = await fork(weft, await workflow.start().untilFinished(), 'b', { nth: 2 });
+
+    expect(await again.output()).toEqual({ n: 3 });
+    expect(await reusedIn(again)).toEqual(['a', 'b', 'a']);
+    expect(counts('a', 'b')).toEqual([4, 5]);
+  });
+
+  test.for([1, 3])('in the other passes of a loop with a concurrency of %i', async (concurrency, { weft, tools }) => {
+    const { post, counts } = callsOf(tools);
+    const body = [post('a', { item: '$.item' }, { next: 'done', outputMapping: { got: '$.body.item' } }), end('got')];
+    const each = loop(body, { over: ['x', 'y', 'z'], concurrency });
+    const workflow = await weft.publish(chain([each, post('b'), { ...end('all'), id: 'finish' }]));
+    const run = await workflow.start().untilFinished();
+
+    const edited = await fork(weft, run, 'a', { nth: 2, output: { body: { item: 'Y' } } });
+
+    expect(await edited.output()).toEqual({ all: [{ got: 'x' }, { got: 'Y' }, { got: 'z' }] });
+    expect(counts('a', 'b')).toEqual([3, 2]);
+  });
+
+  test('but a later pass whose input the fork has changed runs again', async ({ weft, tools }) => {
+    const { post } = callsOf(tools);
+    const each = loop([post('a', { last: '$.a' }, { next: [] })], { times: 3 });
+    const workflow = await weft.publish(
+      chain([each, end('a')], { stateSchema: { a: { type: 'integer', default: 0 } } }),
+    );
+    const edited = await fork(weft, await workflow.start().untilFinished(), 'a', { output: { body: { nth: 50 } } });
+
+    await edited.output();
+    expect(tools.callsTo('/a').map(({ body }) => body.last)).toEqual([0, 1, 2, 50, 4]);
+  });
+
+  test('in a child run, whose parent then goes on', async ({ weft, tools }) => {
+    const { post, counts } = callsOf(tools);
+    await weft.publish(chain([post('inner1'), post('inner2'), end('inner1', 'inner2')], { id: 'inner' }));
+    const call = child('inner', { outputMapping: { got: '$.output', childId: '$.runId' } });
+    const workflow = await weft.publish(
+      chain([post('a'), call, post('b', { id: '$.childId' }), post('c'), end('got')]),
+    );
+    tools.route('/inner2', reply(500));
+    const run = await workflow.start().untilFinished();
+    tools.route('/inner2', { nth: 'ok' });
+
+    const resumed = await fork(weft, await childOf(weft, run), 'inner2');
+    expect(await resumed.output()).toEqual({ got: { inner1: 1, inner2: 'ok' } });
+    expect(await reusedIn(await childOf(weft, resumed))).toEqual(['inner1']);
+
+    const later = await fork(weft, resumed, 'c');
+    await later.output();
+    expect(await reusedIn(later)).toEqual(['a', 'child', 'b']);
+    expect(counts('a', 'inner1', 'inner2', 'b', 'c')).toEqual([1, 1, 2, 1, 2]);
+  });
+
+  test("in an agent's workflow, which stays on the version that it ran", async ({ weft, tools }) => {
+    const { post } = callsOf(tools);
+    const inner = await weft.publish(chain([post('a'), post('b'), end('a', 'b')], { id: 'inner' }));
+    await registerAgent(weft, 'helper', { workflowId: inner.id });
+    const ask = { id: 'ask', type: 'agent', agent: 'helper', outputMapping: { got: '$.output' } };
+    const run = await (await weft.publish(chain([ask, end('got')]))).start().untilFinished();
+    await inner.publish(chain([end()], { id: 'inner' }));
+
+    expect(await (await fork(weft, await childOf(weft, run), 'b')).output()).toEqual({ got: { a: 1, b: 2 } });
+  });
+
+  test('between an asynchronous agent and the wait for it', async ({ weft, tools }) => {
+    const { post, counts } = callsOf(tools);
+    const request = await remoteAgent(weft, tools);
+    const ask = { id: 'ask', type: 'agent', agent: 'helper', mode: 'async', outputMapping: { got: '$.output' } };
+    const wait = { id: 'wait', type: 'wait', forAgent: 'ask', dueInMs: DAY };
+    const run = await (await weft.publish(chain([ask, post('a'), wait, post('b'), end('got')]))).start();
+    await run.untilEvent('STEP_WAITING', 'wait');
+    await callBack(await request(), { output: { n: 1 } });
+    await run.output();
+
+    expect(await (await fork(weft, run, 'b')).output()).toEqual({ got: { n: 1 } });
+    expect(await (await fork(weft, run, 'a')).output()).toEqual({ got: { n: 1 } });
+    expect(counts('helper', 'a', 'b')).toEqual([1, 2, 3]);
+
+    const again = await fork(weft, run, 'ask');
+    await callBack(await request(2), { output: { n: 2 } });
+    expect(await again.output()).toEqual({ got: { n: 2 } });
+    expect(counts('helper', 'a', 'b')).toEqual([2, 2, 4]);
+  });
+
+  test('with the winner of a race, a handled failure, and the time and run id that it saw', async ({ weft, tools }) => {
+    const { post, counts } = callsOf(tools);
+    const seen = { at: '$.at', now: '$.sys.now', run: '$.sys.runId', by: '$.sys.userId' };
+    const workflow = await weft.publish(
+      flow([
+        start('stamp'),
+        { id: 'stamp', type: 'assign', set: { at: '$.sys.now' }, next: ['slow', 'fast'] },
+        post('slow', {}, { next: 'failing' }),
+        post('fast', seen, { next: 'failing' }),
+        post('failing', {}, { join: 'first', next: 'last', errorNext: 'last', errorMapping: { why: '$.code' } }),
+        post('last', seen, { next: 'done' }),
+        end('fast', 'why'),
+      ]),
+    );
+    tools.route('/slow', hang);
+    tools.route('/fast', () => tools.untilCall('/slow').then(() => ({ nth: 1 })));
+    tools.route('/failing', reply(400));
+    const run = await workflow.start().untilFinished();
+    const other = await weft.as('configurator');
+
+    const again = await fork(other, run, 'last');
+    expect(await again.output()).toEqual(await run.output());
+    expect(await (await fork(weft, again, 'last')).output()).toEqual(await run.output());
+
+    expect(counts('slow', 'fast', 'failing', 'last')).toEqual([1, 1, 1, 3]);
+    const [first, second] = tools.callsTo('/last').map(({ body }) => body);
+    expect(second).toMatchObject({ at: first.at, run: again.id, by: other.keyId });
+    expect(second.now > first.now).toBe(true);
+  });
+});
+
+test('a timer that has passed is not waited for again', async ({ weft, tools, server }) => {
+  const { post } = callsOf(tools);
+  const review = { id: 'review', type: 'human', next: 'a' };
+  const pause = { id: 'pause', type: 'wait', durationMs: DAY, next: 'a' };
+  const nodes = [start(['pause', 'review']), pause, review, post('a', {}, { next: 'done' }), end('a')];
+  const run = await (await weft.publish(flow(nodes))).start().untilWaiting();
+  server.advanceClock(DAY);
+  await run.approve();
+  await run.output();
+
+  const again = await fork(weft, run, 'a');
+
+  expect(await again.output()).toEqual({ a: 2 });
+  expect((await reusedIn(again)).toSorted()).toEqual(['pause', 'review']);
+});
+
+describe('a call that is not safe to repeat', () => {
+  test('is not made again when it was cut short, until it is the chosen step', async ({ weft, tools }) => {
+    const { get, post, counts } = callsOf(tools);
+    const toEnd = { next: 'done' };
+    const nodes = [post('pay', {}, toEnd), get('read', {}, toEnd), post('failing', {}, toEnd)];
+    const workflow = await weft.publish(
+      flow([start(['pay', 'read', 'failing']), ...nodes, end('pay', 'read', 'failing')]),
+    );
+    for (const route of ['/pay', '/read']) tools.route(route, hang);
+    tools.route('/failing', () =>
+      Promise.all(['/pay', '/read'].map((route) => tools.untilCall(route))).then(() => reply(500)),
+    );
+    const run = await workflow.start().untilFinished();
+    for (const route of ['/read', '/failing']) tools.route(route, { nth: 'ok' });
+
+    const resumed = await fork(weft, run, 'failing');
+    expect(await resumed.error()).toMatchObject({ code: 'OUTCOME_UNKNOWN', nodeId: 'pay' });
+
+    const settled = await fork(weft, resumed, 'pay', { output: { body: { nth: 'paid' } } });
+    expect(await settled.output()).toEqual({ pay: 'paid', read: 'ok', failing: 'ok' });
+    expect(counts('pay', 'read', 'failing')).toEqual([1, 2, 2]);
+  });
+
+  test('keeps its failure when another branch is forked', async ({ weft, tools }) => {
+    const { post, counts } = callsOf(tools);
+    const nodes = [
+      start(['a', 'failing']),
+      post('a', {}, { next: 'done' }),
+      post('failing', {}, { next: 'done' }),
+      end(),
+    ];
+    const gate = createGate();
+    tools.route('/failing', () => gate.opened.then(() => reply(500)));
+    const run = await (await weft.publish(flow(nodes))).start();
+    await run.untilEvent('STEP_FINISHED', 'a');
+    gate.open();
+    const error = await run.error();
+
+    const again = await fork(weft, run, 'a');
+
+    expect(await again.error()).toEqual(error);
+    expect((await again.step('a')).status).toBe('COMPLETED');
+    expect(counts('a', 'failing')).toEqual([2, 1]);
+  });
+
+  test('fails the fork if the draft changes it, while a read is made again', async ({ weft, tools }) => {
+    const { get, post, counts } = callsOf(tools);
+    const version = (n: number) =>
+      chain([
+        get('read', { n }),
+        post('pay', { n }, { errorNext: 'done' }),
+        post('mail'),
+        post('last'),
+        end('read', 'pay', 'mail'),
+      ]);
+    const workflow = await weft.publish(version(1));
+    const run = await workflow.start().untilFinished();
+    await workflow.save(version(2));
+
+    const tried = await fork(weft, run, 'last', { draft: true });
+    expect(await tried.error()).toMatchObject({ code: 'CALL_CHANGED', nodeId: 'pay' });
+    expect(counts('read', 'pay', 'mail')).toEqual([2, 1, 1]);
+
+    expect(await (await fork(weft, tried, 'pay')).output()).toEqual({ read: 2, pay: 2, mail: 2 });
+  });
+
+  test('is reused when the draft only maps its result otherwise', async ({ weft, tools }) => {
+    const { post } = callsOf(tools);
+    const [pay, last] = [post('pay', { n: 7 }), post('last')];
+    const workflow = await weft.publish(chain([pay, last, end('pay')]));
+    const run = await workflow.start().untilFinished();
+    const note = { id: 'note', type: 'assign', set: { noted: true } };
+    await workflow.save(
+      chain([note, { ...pay, name: 'Pay', timeoutMs: 900, outputMapping: { pay: '$.body.n' } }, last, end('pay')]),
+    );
+
+    const tried = await fork(weft, run, 'last', { draft: true });
+
+    expect(await tried.output()).toEqual({ pay: 7 });
+    expect(await reusedIn(tried)).toEqual(['pay']);
+  });
+});
+
+test('a fork of a test run keeps its mocks', async ({ weft, tools }) => {
+  const { post, counts } = callsOf(tools);
+  const workflow = await weft.create(chain([post('a'), post('b'), end('a', 'b')]));
+  const run = await workflow.start({}, { draft: true, mocks: { b: { body: { nth: 'mock' } } } }).untilFinished();
+
+  expect(await (await fork(weft, run, 'a')).output()).toEqual({ a: 2, b: 'mock' });
+  expect(await (await fork(weft, run, 'a', { draft: true })).output()).toEqual({ a: 3, b: 'mock' });
+  expect(counts('b')).toEqual([0]);
+});
