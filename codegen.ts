@@ -20,7 +20,7 @@ const config: CodegenConfig = {
           Member: from('members/members', 'Member'),
           Grant: from('members/grants', 'MemberGrant'),
           Invitation: from('members/invitations', 'Invitation'),
-          Session: from('sessions/sessions', 'Session'),
+          Session: from('members/sessions', 'Session'),
           Role: from('roles/roles', 'Role'),
           ApiKey: from('keys/keys', 'ApiKey'),
           Tenant: from('tenants/tenants', 'Tenant'),

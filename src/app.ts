@@ -21,7 +21,7 @@ import { createProbes } from './monitoring/probes.js';
 import { createLanguage } from './nodes/language.js';
 import type { Extension } from './nodes/plugins/kit.js';
 import { openQueue } from './queue/queue.js';
-import { expiryChore } from './features/sessions/sweep.js';
+import { expiryChore } from './features/members/sweep.js';
 import { openQuotas } from './quotas/quotas.js';
 import { type Chore, startUpkeep } from './queue/upkeep.js';
 

@@ -12,8 +12,8 @@ import { changePassword, issuePasswordReset, resetPassword } from '../../feature
 import { removeMember } from '../../features/members/remove-member.js';
 import { loadPrincipal } from '../../features/principals.js';
 import { createRole, deleteRole, listPermissions, listRoles, updateRole } from '../../features/roles/roles.js';
-import { listSessions, revokeSession, signOut } from '../../features/sessions/sessions.js';
-import { signIn } from '../../features/sessions/sign-in.js';
+import { listSessions, revokeSession, signOut } from '../../features/members/sessions.js';
+import { signIn } from '../../features/members/sign-in.js';
 import { permissionsIn, readViewer } from '../../features/tenants/viewer.js';
 import type { Resolvers } from '../generated/resolvers.js';
 import { payload, payloadOf } from '../payload.js';

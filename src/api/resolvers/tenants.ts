@@ -1,12 +1,12 @@
 import { listAuditEntries, readDetails } from '../../features/audit/audit-log.js';
 import { loadTargetName } from '../../features/audit/targets.js';
 import { loadPrincipal } from '../../features/principals.js';
-import { deleteTenant } from '../../features/tenants/delete-tenant.js';
+import { deleteTenant } from '../../features/deletion/delete-tenant.js';
 import { updateTenantSettings } from '../../features/tenants/settings.js';
 import { resumeTenant, suspendTenant } from '../../features/tenants/suspension.js';
 import { createTenant, findTenant, listTenants, renameTenant, statusOf } from '../../features/tenants/tenants.js';
-import { deleteWorkflow } from '../../features/workflows/delete-workflow.js';
-import { deleteWorkspace } from '../../features/workspaces/delete-workspace.js';
+import { deleteWorkflow } from '../../features/deletion/delete-workflow.js';
+import { deleteWorkspace } from '../../features/deletion/delete-workspace.js';
 import {
   createWorkspace,
   findWorkspace,

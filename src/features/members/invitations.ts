@@ -10,8 +10,8 @@ import { matching, notFound, requireName } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { type Page, type PageRequest, newestFirst } from '../pages.js';
 import { changeAccess, resolveGrant } from '../roles/granting.js';
-import { asMember, findInvitation } from '../sessions/before-sign-in.js';
-import { type SignedIn, openSession } from '../sessions/sessions.js';
+import { asMember, findInvitation } from './before-sign-in.js';
+import { type SignedIn, openSession } from './sessions.js';
 import { requireWorkspace } from '../workspaces/workspaces.js';
 import { requireEmail, stillVouches } from './members.js';
 

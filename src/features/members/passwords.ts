@@ -7,9 +7,9 @@ import { UserError } from '../../base/errors.js';
 import type { Member } from '../../db/database.js';
 import type { RequestContext } from '../context.js';
 import { changeAccess } from '../roles/granting.js';
-import { asMember, findPasswordReset } from '../sessions/before-sign-in.js';
-import { type SignedIn, closeSessions, openSession, requireSignedIn } from '../sessions/sessions.js';
-import { replacePassword, tryPassword } from '../sessions/sign-in.js';
+import { asMember, findPasswordReset } from './before-sign-in.js';
+import { type SignedIn, closeSessions, openSession, requireSignedIn } from './sessions.js';
+import { replacePassword, tryPassword } from './sign-in.js';
 import { requireHoldingAllOf, requireMember, stillVouches } from './members.js';
 
 /** Ends the member's other sessions, and voids a reset that is pending. */

@@ -3,7 +3,7 @@ import { recordAudit } from '../../access/audit.js';
 import type { Member } from '../../db/database.js';
 import type { RequestContext } from '../context.js';
 import { changeAccess, isTenantAdmin, requireAnotherAdmin } from '../roles/granting.js';
-import { closeSessions } from '../sessions/sessions.js';
+import { closeSessions } from './sessions.js';
 import { requireHoldingAllOf, requireMember } from './members.js';
 
 /** The keys that the member made are the tenant's, and go on working. */

@@ -7,8 +7,8 @@ import type { Member, MemberGrant, Transaction } from '../../db/database.js';
 import { isName } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { requireEmail } from '../members/members.js';
-import { asMember } from '../sessions/before-sign-in.js';
-import { closeSessions } from '../sessions/sessions.js';
+import { asMember } from '../members/before-sign-in.js';
+import { closeSessions } from '../members/sessions.js';
 
 type Held = Pick<MemberGrant, 'role' | 'workspaceId'>;
 

@@ -2,8 +2,8 @@ import { recordAudit } from '../../access/audit.js';
 import { UserError } from '../../base/errors.js';
 import type { RequestContext } from '../context.js';
 import { changeAccess } from '../roles/granting.js';
-import { asMember, findTenantId } from '../sessions/before-sign-in.js';
-import { type SignedIn, openSession } from '../sessions/sessions.js';
+import { asMember, findTenantId } from '../members/before-sign-in.js';
+import { type SignedIn, openSession } from '../members/sessions.js';
 import { admitMember, syncGrants } from './membership.js';
 import { selectProvider } from './provider.js';
 

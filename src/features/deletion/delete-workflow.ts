@@ -8,7 +8,7 @@ import { beginDeletion } from '../../engine/deletion/deletion.js';
 import { selectUnfinished } from '../../engine/deletion/purge-workflow.js';
 import type { ChildLink } from '../../engine/programs.js';
 import type { RequestContext } from '../context.js';
-import { type Workflow, requireWorkflow } from './workflows.js';
+import { type Workflow, requireWorkflow } from '../workflows/workflows.js';
 
 const MOST_NAMED = 10;
 

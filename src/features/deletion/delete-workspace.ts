@@ -6,8 +6,8 @@ import { beginDeletion } from '../../engine/deletion/deletion.js';
 import { notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { changeAccess } from '../roles/granting.js';
-import { type Deleted, markWorkflowsDeleted, refuseWhileNeeded } from '../workflows/delete-workflow.js';
-import { selectWorkspace } from './workspaces.js';
+import { type Deleted, markWorkflowsDeleted, refuseWhileNeeded } from './delete-workflow.js';
+import { selectWorkspace } from '../workspaces/workspaces.js';
 
 /** Takes its workflows with it, and every role that holds only in it. */
 export async function deleteWorkspace(ctx: RequestContext, { workspaceId }: { workspaceId: string }): Promise<Deleted> {

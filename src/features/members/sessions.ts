@@ -7,7 +7,7 @@ import { newId } from '../../base/ids.js';
 import type { Member, Session, Transaction } from '../../db/database.js';
 import { matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
-import { requireHoldingAllOf } from '../members/members.js';
+import { requireHoldingAllOf } from './members.js';
 import { type Page, type PageRequest, newestFirst } from '../pages.js';
 
 export type { Session };

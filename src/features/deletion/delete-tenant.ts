@@ -3,8 +3,8 @@ import { recheckSubscriptions } from '../../access/revocation.js';
 import { UserError } from '../../base/errors.js';
 import { TENANT_DELETED, beginDeletion } from '../../engine/deletion/deletion.js';
 import type { RequestContext } from '../context.js';
-import type { Deleted } from '../workflows/delete-workflow.js';
-import { requireLockedTenant } from './tenants.js';
+import type { Deleted } from './delete-workflow.js';
+import { requireLockedTenant } from '../tenants/tenants.js';
 
 /** Its credentials stop with the first commit. Its own audit log goes with it, so the entry is in the operator's. */
 export async function deleteTenant(

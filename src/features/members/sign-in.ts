@@ -3,7 +3,7 @@ import { isTooLong, verifyPassword, withHashingTurn } from '../../access/passwor
 import { UserError } from '../../base/errors.js';
 import type { Member, Transaction } from '../../db/database.js';
 import type { RequestContext } from '../context.js';
-import { requireEmail } from '../members/members.js';
+import { requireEmail } from './members.js';
 import { asMember, findTenantId } from './before-sign-in.js';
 import { type SignedIn, openSession } from './sessions.js';
 
