@@ -6,7 +6,13 @@ import type { Program } from '../../compiler/program.js';
 import { type Case, CaseInvalid, parseCases } from '../../engine/cases/case.js';
 import type { Bench } from '../../engine/cases/run-case.js';
 import { childNamedBy, compileChecked } from '../../engine/rehearsal/compile.js';
-import { type Bundle, type BundledVersion, isBundle, parseBundle } from '../../features/bundles/format.js';
+import {
+  type Bundle,
+  type BundledVersion,
+  isBundle,
+  limitsForBundles,
+  parseBundle,
+} from '../../features/bundles/format.js';
 import { checkWorkflow } from '../../ir/check.js';
 import type { Language } from '../../ir/node-spec.js';
 import type { NodeType } from '../../nodes/node-type.js';
@@ -43,7 +49,7 @@ export async function readSuites(paths: string[], casesPath: string | undefined,
   };
 
   for (const path of wanted) {
-    const file = await readDocumentFile(path, language.limits);
+    const file = await readDocumentFile(path, limitsForBundles(language.limits));
     const given = await readCases(casesPath ?? casesBeside(path), language);
     if (isBundle(file.value)) {
       suites.push(...suitesOfBundle(path, file, given, language));

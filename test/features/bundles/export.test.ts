@@ -234,7 +234,7 @@ test('too many versions are refused both ways', async ({ weft }) => {
 
 test('any text in a bundle is read back as it was, from either syntax', () => {
   const pieces = fc.constantFrom(
-    ...' \n\t\r#:-"\'\\{a0\0\x85\u2028\ufeff\ud800风',
+    ...' \n\t\r#:-"\'\\{a0\0\x85\u2028\ufeff\ud800风'.split(''),
     '---',
     '007',
     'null',

@@ -69,7 +69,7 @@ test('importing the same again changes nothing, even at the same moment', async 
   const both = await Promise.all([importInto(weft, family), importInto(weft, family)]);
   const after = await countRows(server, weft);
 
-  expect(both.map(({ report }) => report.changes[0].action).toSorted()).toEqual(['CREATE', 'UNCHANGED']);
+  expect(new Set(both.map(({ report }) => report.changes[0].action))).toEqual(new Set(['CREATE', 'UNCHANGED']));
   expect(await importInto(weft, family, { replace: true })).toMatchObject({ workflow: { draft: { revision: 1 } } });
   expect(await countRows(server, weft)).toEqual(after);
 });
