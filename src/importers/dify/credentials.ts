@@ -7,17 +7,19 @@ export const REMOVED = 'CREDENTIAL_REMOVED';
 const SURE_NAME =
   /(api|access|secret|private|subscription|app)[-_ ]?key$|secret$|passw(or)?d$|pwd$|(access|auth|api|bot|refresh)[-_ ]?token$|^(proxy-)?authorization$|^cookie$/i;
 const LIKELY_NAME = /key$|token$|secret|credentials?$|signature$|^(sig|sign|auth|[as]k|appcode)$/i;
-const PLACEHOLDER = /\{\{|\$\{|^<.*>$/;
+/** In code and prompts, what stands for a value that comes later. */
+const PLACEHOLDER = /^[$<%]|\{/;
 
 /** Each match is the credential alone. */
 const KNOWN_FORMS = [
-  /(?<![\w-])(?:sk-(?=[a-z_-]{0,64}\d)|gh[pousr]_|github_pat_|xox[abprs]-|AKI[AD]|AIza|LTAI|tvly-)[\w-]{16,}/gi,
+  /(?<![\w-])(?:sk-|gh[pousr]_|github_pat_|xox[abprs]-|AKI[AD]|AIza|LTAI|tvly-)[\w-]{16,}/g,
   /(?<![\w-])(?:app|dataset)-[a-z\d]{24}(?![\w-])/gi,
   /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}/g,
   /(?<=PRIVATE KEY-----)[^-]{32,}/g,
   /(?<=\b(?:Bearer|Basic) )(?=[a-z._~+/-]{0,64}\d)[\w.~+/=-]{8,}/gi,
   /(?<=:\/\/[^\s/:@]{0,100}:)[^\s/@{]{1,200}(?=@)/g,
   /(?<=hooks\.slack\.com\/services\/|\/api\/webhooks\/|\/bot\/v2\/hook\/)[\w/-]{16,}/g,
+  /(?<=\/(?:sse|mcp)\/)(?=[a-z_-]{0,64}\d)[\w-]{12,}|(?<=\/)(?=[a-z_-]{0,64}\d)[\w-]{12,}(?=\/(?:sse|mcp)\b)/gi,
   /(?<=api\.telegram\.org\/bot)\d+:[\w-]+/g,
 ];
 const IN_QUERY = /(?<=[?&])([\w.-]{1,60})(=)([^\s&#"'\\)]+)/g;
@@ -32,7 +34,8 @@ const WORDS = [/[\w-]+(?:[.+/~]+[\w-]+)*=*/g, /[\w-]+/g];
 export function withoutCredentials(document: Json): Json {
   const found = new Set<string>();
   const remove = (secret: string) => {
-    if (isOpaque(secret, 8)) found.add(secret);
+    // A short word may well stand elsewhere for other reasons.
+    if (isOpaque(secret, 8) || secret.length >= 16) found.add(secret);
     return REMOVED;
   };
   const removePairs = (source: string, pattern: RegExp, test: (name: string, value: string) => boolean) =>
@@ -42,9 +45,11 @@ export function withoutCredentials(document: Json): Json {
 
   function inText(source: string): string {
     const plain = KNOWN_FORMS.reduce((rest, form) => rest.replace(form, remove), source);
+    const isGiven = (name: string, value: string) => isCredential(name, value) && !PLACEHOLDER.test(value);
     // Code and prompts use such names for much else, so there the value has to look the part.
-    const looksSecret = (name: string, value: string) => isCredential(name, value) && isOpaque(value, 8);
-    return removePairs(removePairs(plain, IN_QUERY, isCredential), ASSIGNED, looksSecret);
+    const looksSecret = (name: string, value: string) =>
+      isGiven(name, value) && (isOpaque(value, 8) || value.length >= 16);
+    return removePairs(removePairs(plain, IN_QUERY, isGiven), ASSIGNED, looksSecret);
   }
 
   function visit(value: Json, name: string, secret: boolean): Json {
@@ -89,11 +94,14 @@ export function removalsIn(value: Json, path = ''): string[] {
 }
 
 function isCredential(name: string, value: string): boolean {
-  return SURE_NAME.test(name) || (LIKELY_NAME.test(name) && isOpaque(value, /[-_]key$/.test(name) ? 16 : 8));
+  if (SURE_NAME.test(name)) return true;
+  // A `sort_key` or a `cacheKey` is usually no secret.
+  if (/.key$/i.test(name)) return isOpaque(value, 16);
+  return LIKELY_NAME.test(name) && /^[!-~]{6,}$/.test(value) && /[a-z]/i.test(value);
 }
 
 function isLiteral(value: string): boolean {
-  return value.trim() !== '' && !PLACEHOLDER.test(value.trim());
+  return value.trim() !== '' && !value.includes('{{#');
 }
 
 function isOpaque(value: string, shortest: number): boolean {

@@ -1,4 +1,5 @@
 import { type Json, type JsonObject, isJsonObject } from '../../base/json.js';
+import { required } from '../../base/required.js';
 import { quote } from '../../ir/findings.js';
 import { isStart } from './canvas.js';
 import { slugOf } from './names.js';
@@ -21,10 +22,10 @@ export function layoutOf(draft: Draft, ids: string[], features: JsonObject): Jso
   const layout = new Map<string, JsonObject>();
   const changed = (message: string, hint: string) => notices.push({ code: 'IMPORT_CHANGED', message, hint });
 
-  // A container that was kept whole stands for its nodes, and is placed before them.
+  // A container that was kept whole stands for its nodes.
   for (const [blockId, id] of placed) {
-    const { frame, data } = canvas.blocks.get(blockId) ?? { frame: {}, data: {} as JsonObject };
-    const isOwn = placed.get(canvas.blocks.get(blockId)?.parentId ?? '') !== id;
+    const { frame, data, parentId = '' } = required(canvas.blocks.get(blockId));
+    const isOwn = placed.get(parentId) !== id;
     if (isOwn) layout.set(id, { ...frame, ...(textOf(data.desc) !== '' && { description: textOf(data.desc) }) });
   }
   let last: JsonObject = { x: 0, y: 0 };

@@ -97,6 +97,13 @@ function translateApp(document: Json, key: string, limits: Limits): Translation 
     if (id !== startOf(canvas)?.id) notices.push(...credentialNotices(data, draft.placed.get(id)));
   }
   notices.push(...credentialNotices({ app: objectAt(document, 'app'), features }));
+  const answers = [...canvas.blocks.values()].filter(({ type }) => type === 'answer');
+  if (
+    answers.some(({ id, parentId }) => parentId ?? (answers.length > 1 && canvas.links.some(({ from }) => from === id)))
+  ) {
+    const message = 'Where a turn has several answers, its message now has a blank line between them.';
+    notices.push({ code: 'IMPORT_CHANGED', message, hint: 'To join two without one, put them into one `reply`.' });
+  }
   if (canvas.looseEdges > 0) {
     const message = `Edges that join no two nodes, or that leave by an exit that is gone, were left out: ${canvas.looseEdges}.`;
     notices.push({ code: 'IMPORT_CHANGED', message, hint: 'Dify never follows such an edge either.' });

@@ -2,10 +2,9 @@
 import { own } from '../../../base/json.js';
 import type { Field } from '../../../ir/field.js';
 import { ANY, LIST, NUMBER, TEXT, listOf } from '../values/types.js';
-import type { Call } from './expression.js';
+import type { Call, Expression } from './expression.js';
 import { type Term, type Writer, choose, comparison, operand, pipe, plain, truthOf } from './terms.js';
 import { cannotSay } from './tokens.js';
-import { termOf } from './values.js';
 
 interface Rule {
   /** The names of its parameters. Those that end in `?` may be left out. */
@@ -186,7 +185,9 @@ const RULES: Record<Call['kind'], Record<string, Rule>> = {
   },
 };
 
-export function callOf(writer: Writer, { kind, name, args: [subject, ...args], named }: Call): Term {
+export function callOf(writer: Writer, call: Call, termOf: (argument: Expression) => Term): Term {
+  const { kind, name, named } = call;
+  const [subject, ...args] = call.args;
   const rule = own(RULES[kind], name);
   if (!rule || !subject) throw cannotSay(`the ${kind} \`${name}\``);
   // A parameter with no name is one of Jinja's that Liquid lacks.
@@ -199,11 +200,11 @@ export function callOf(writer: Writer, { kind, name, args: [subject, ...args], n
   if (!fits || given.filter(Boolean).length < args.length + named.size) {
     throw cannotSay(`the ${kind} \`${name}\` with those arguments`);
   }
-  const whole = termOf(writer, subject);
+  const whole = termOf(subject);
   return rule.write(
     writer,
     whole,
-    given.map((argument) => argument && operand(writer, termOf(writer, argument))),
+    given.map((argument) => argument && operand(writer, termOf(argument))),
   );
 }
 

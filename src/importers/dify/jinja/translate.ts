@@ -3,7 +3,7 @@ import { createNamer } from '../names.js';
 import type { namedSelectors } from '../shapes.js';
 import type { Step } from '../step.js';
 import { LIQUID_WORDS, liquidOf, verbatim } from '../values/syntax.js';
-import { ANY, NUMBER, TEXT } from '../values/types.js';
+import { ANY, NUMBER, TEXT, listOf } from '../values/types.js';
 import type { Expression } from './expression.js';
 import { type Loop, type Statement, parseJinja } from './statements.js';
 import { type Term, type Writer, apart, isTest, operand, pipe, plain } from './terms.js';
@@ -113,8 +113,9 @@ function loop(outer: Writer, { names, over, only, body, otherwise }: Loop): stri
       ? over
       : undefined;
   const isRange = over.kind === 'function' && over.name === 'range';
-  const whole = isRange ? rangeOf(outer, over.args) : termOf(outer, view?.args[0] ?? over);
-  if (whole.type.type === 'string') throw cannotSay('a loop over the characters of a text');
+  const given = isRange ? rangeOf(outer, over.args) : termOf(outer, view?.args[0] ?? over);
+  const whole = given.type.type === 'string' ? pipe(outer, given, "split: ''", listOf(TEXT)) : given;
+  if (given !== whole) outer.differs('a loop over a text takes an emoji for two characters');
 
   // Liquid gives an object's entries as pairs.
   const side = view?.name ?? (whole.type.type === 'object' ? 'keys' : 'items');

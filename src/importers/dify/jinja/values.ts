@@ -64,7 +64,7 @@ export function termOf(writer: Writer, expression: Expression): Term {
     case 'binary':
       return binaryOf(writer, expression);
     default:
-      return callOf(writer, expression);
+      return callOf(writer, expression, (argument) => termOf(writer, argument));
   }
 }
 

@@ -50,9 +50,9 @@ export const listOperator: Translator = (step) => {
 
 /** A pattern that finds the text as it is. */
 function patternOf(template: string, { before, after }: { before: string; after: string }): string {
-  const escapes = [...'\\^$.*+?()[]{}|'].map(
-    (sign) => `replace: ${JSON.stringify(sign)}, ${JSON.stringify(`\\${sign}`)}`,
-  );
+  const escapes = '\\^$.*+?()[]{}|'
+    .split('')
+    .map((sign) => `replace: ${JSON.stringify(sign)}, ${JSON.stringify(`\\${sign}`)}`);
   return templateValue(
     `{% capture sought %}${template}{% endcapture %}${before}{{ sought | ${escapes.join(' | ')} }}${after}`,
   );

@@ -79,7 +79,8 @@ export const aggregator: Translator = (step) => {
     const found = selectors.flatMap((each) => step.read(each) ?? []);
     const [type = ANY, ...others] = found.map((variable) => bareType(variable.type));
     const agreed = others.every((other) => JSON.stringify(other) === JSON.stringify(type));
-    return [agreed ? type : ANY, firstOf(found.map(operandOf))];
+    // The closing null tells the check that all of them may be unset.
+    return [agreed ? type : ANY, found.length > 0 ? firstOf([...found.map(operandOf), 'null']) : null];
   };
   const groups = settings.groups.map(({ group_name: name, variables: members }) => {
     const [type, output] = settings.group_enabled ? firstSet(members) : [ANY, null];
