@@ -78,6 +78,7 @@ async function rehearseAt<Runnable extends Program>(script: Script<Runnable>, pa
       const inDoubt = unanswered.length > 0 && (opening.step.passes ?? nodeOf(opening).awaits) !== undefined;
       if (!host.isOpen(opening)) due.delete(opening);
       else if (!inDoubt && (!next || coming.at < next[1].at)) next = [opening, coming];
+      if (next && next[1].at <= host.time) break;
     }
     return next;
   }
