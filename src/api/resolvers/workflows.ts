@@ -2,7 +2,7 @@ import { CasesFailed } from '../../features/cases/gate.js';
 import { DraftInvalid, checkIr, loadDiagnostics } from '../../features/workflows/diagnostics.js';
 import { createWorkflow, readDraft, saveDraft } from '../../features/workflows/drafts.js';
 import { listNodeTypes } from '../../features/workflows/node-types.js';
-import { publishWorkflow } from '../../features/workflows/publish.js';
+import { publishWorkflow } from '../../features/releases/publish.js';
 import { listVersions, readInputSchema, readVersion, readVersionIr } from '../../features/workflows/versions.js';
 import { findWorkflow, listWorkflows } from '../../features/workflows/workflows.js';
 import type { Resolvers } from '../generated/resolvers.js';

@@ -6,7 +6,7 @@ import type { JsonObject } from '../../base/json.js';
 import { defaultLimits } from '../../base/limits.js';
 import type { RequestContext } from '../../features/context.js';
 import { createWorkflow } from '../../features/workflows/drafts.js';
-import { publishWorkflow } from '../../features/workflows/publish.js';
+import { publishWorkflow } from '../../features/releases/publish.js';
 import { createWorkspace } from '../../features/workspaces/workspaces.js';
 import { readCapabilitiesFile } from '../capabilities-file.js';
 import { readDocumentFile } from '../read-file.js';

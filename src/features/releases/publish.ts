@@ -8,10 +8,10 @@ import type { Diagnostic } from '../../ir/diagnostic.js';
 import { requireText } from '../arguments.js';
 import { passCases, requireFreshPass } from '../cases/gate.js';
 import type { RequestContext } from '../context.js';
-import { release } from '../releases/canary.js';
-import { freezeDraft } from './diagnostics.js';
-import { selectDraftIr } from './drafts.js';
-import { lockWorkflow } from './workflows.js';
+import { release } from './canary.js';
+import { freezeDraft } from '../workflows/diagnostics.js';
+import { selectDraftIr } from '../workflows/drafts.js';
+import { lockWorkflow } from '../workflows/workflows.js';
 
 interface PublishInput {
   workflowId: string;
