@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { UserError, messageOf } from '../base/errors.js';
@@ -14,6 +15,7 @@ export async function readDocumentFile(path: string, limits: DocumentLimits) {
   if (bytes.length > most) {
     throw new UserError('LIMIT_EXCEEDED', `${path} is larger than the limit of ${most} bytes.`);
   }
+  if (!isUtf8(bytes)) throw new UserError('FILE_UNREADABLE', `${path} is not in UTF-8. Save it in that encoding.`);
 
   try {
     const text = new TextDecoder().decode(bytes);

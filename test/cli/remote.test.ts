@@ -64,6 +64,16 @@ test('a push publishes each change once, and fails on a mistake with its line an
   });
 });
 
+test('a file in another encoding is refused, not pushed with its letters lost', async ({ server, weft }) => {
+  const cwd = createScratch();
+  writeFileSync(join(cwd, 'refund.yaml'), stringify(saying('refund', 'Café')), 'latin1');
+
+  expect(await terminal(server.url, weft.key, cwd)(pushing)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('not in UTF-8'),
+  });
+});
+
 test('a server that cannot be asked exits with 2, and a wrong key with 1', async ({ server, tools }) => {
   tools.route('/graphql', reply(307, '', { location: `${tools.url}/elsewhere` }));
   const cwd = createScratch();

@@ -41,7 +41,7 @@ export async function sendFile(path: string, { map = [], preview, ...options }: 
   const remote = await connect(options);
   const { replace, keepChildren } = options;
   const input = { workspaceId: remote.workspaceId, text: file.text, names, replace, keepChildren };
-  const { report, workflow } = await (preview ? askForPreview(remote, input) : askForImport(remote, input, path));
+  const { report, workflow } = await (preview ? askForPreview(remote, input, path) : askForImport(remote, input, path));
 
   const refused = report.obstacles.length > 0;
   printReport(file, path, report, preview === true || refused);
@@ -49,8 +49,11 @@ export async function sendFile(path: string, { map = [], preview, ...options }: 
   return { remote, report, workflow };
 }
 
-async function askForPreview({ ask }: Remote, input: object): Promise<Omit<Sent, 'remote'>> {
-  return { report: (await ask<{ workflowImportPreview: Report }>(PREVIEW, { input })).workflowImportPreview };
+async function askForPreview({ ask }: Remote, input: object, path: string): Promise<Omit<Sent, 'remote'>> {
+  const answer = await ask<{ workflowImportPreview: Report }>(PREVIEW, { input }).catch((error: unknown) => {
+    throw error instanceof UserError ? new UserError(error.code, `${path}: ${error.message}`) : error;
+  });
+  return { report: answer.workflowImportPreview };
 }
 
 async function askForImport({ ask }: Remote, input: object, path: string): Promise<Omit<Sent, 'remote'>> {

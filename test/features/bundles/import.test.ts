@@ -98,7 +98,9 @@ describe('a key that exists', () => {
     const outputOf = ({ workflow }) => weft.workflow(workflow).start({}, { draft: true }).output();
 
     expect(await importInto(weft, family, { replace: true })).toMatchObject({
-      report: { obstacles: [{ path: '/children/0/key', message: expect.stringContaining('has another 1.0.0') }] },
+      report: {
+        obstacles: [{ path: '/children/0/key', message: expect.stringContaining('has another IR as version 1.0.0') }],
+      },
       userErrors: [{ code: 'ALREADY_EXISTS' }],
     });
 

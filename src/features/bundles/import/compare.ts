@@ -45,7 +45,8 @@ export async function findDifference(
   for (const { version, ir } of versions) {
     const found = stored.find(({ number }) => number === version);
     if (!found) return `has no version ${version}`;
-    if (!isSameIr((await selectLinked(tx, found.programId)).ir, ir, workflow)) return `has another ${version}`;
+    if (!isSameIr((await selectLinked(tx, found.programId)).ir, ir, workflow))
+      return `has another IR as version ${version}`;
     if (version === live && found.id !== workflow.liveVersionId) return `does not have ${version} live`;
   }
   return undefined;
