@@ -26,7 +26,10 @@ export class Turns {
 
   #passOn(): void {
     const [next] = this.#waiting;
-    if (!next) return void this.#free++;
+    if (!next) {
+      this.#free++;
+      return;
+    }
     const [tenant, line] = next;
     this.#waiting.delete(tenant);
     line.shift()?.();

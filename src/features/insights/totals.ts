@@ -4,7 +4,7 @@ import { DAY_MS, type Window, withRunsOf } from './window.js';
 
 const NO_RUNS = { runs: 0, completed: 0, failed: 0, cancelled: 0, unfinished: 0, knownCostUsd: 0 };
 
-export type RunTotals = typeof NO_RUNS & { costUsd: number | null; p50Ms: number | null; p95Ms: number | null };
+type RunTotals = typeof NO_RUNS & { costUsd: number | null; p50Ms: number | null; p95Ms: number | null };
 
 export interface Totals {
   totals: RunTotals;

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../../base/json.js';
 
-export interface CodeOptions {
+interface CodeOptions {
   signal: AbortSignal;
   /** The node's own, which can only shorten the deployment's limit. Waiting for a thread counts towards neither. */
   timeoutMs?: number;

@@ -6,7 +6,7 @@ export interface Tools {
   call(name: string, input: JsonObject, options: CallOptions): Promise<Json>;
 }
 
-export interface ToolDescription {
+interface ToolDescription {
   description?: string;
   inputSchema?: Json;
   idempotent: boolean;
