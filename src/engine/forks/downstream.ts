@@ -8,7 +8,7 @@ import type { Place } from '../recorded/recording.js';
  * How a step lies to the chosen one. It is `around` it as a loop, `downstream` if it had to wait for it, and `follows`
  * it in a later pass of a loop that takes one item at a time: such a pass depends on it only if their values say so.
  */
-export type Relation = 'chosen' | 'around' | 'downstream' | 'follows' | 'apart';
+type Relation = 'chosen' | 'around' | 'downstream' | 'follows' | 'apart';
 
 type Leg = Place[number];
 

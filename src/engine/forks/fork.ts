@@ -78,7 +78,13 @@ export async function forkRun(services: EngineServices, tx: Transaction, request
   const from = required(loaded.get(top.programId));
   const run = await tx.run.create({
     data: {
-      ...{ id, tenantId, workspaceId, workflowId, programId, versionId, startedBy },
+      id,
+      tenantId,
+      workspaceId,
+      workflowId,
+      programId,
+      versionId,
+      startedBy,
       status: 'QUEUED',
       input: draftId ? packer.pack(await inputForDraft(tx, top, from, program)) : top.input,
       chat: top.chat,

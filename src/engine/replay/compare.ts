@@ -18,7 +18,7 @@ export interface Parting extends Place {
 }
 
 /** The first difference of each kind. A `value` matters only if the ending differs, and a `reply` in any case. */
-export type Partings = Partial<Record<'path' | 'call' | 'value' | 'reply', Parting>>;
+type Partings = Partial<Record<'path' | 'call' | 'value' | 'reply', Parting>>;
 
 export function compare(
   past: Past,

@@ -48,7 +48,10 @@ export async function forkRun(ctx: RequestContext, { stepId, output = null, draf
         authorize(actor, 'read', 'Run', one);
     }
     const created = await ctx.engine.forkRun(tx, {
-      ...{ top, family, step, startedBy: actor.id },
+      top,
+      family,
+      step,
+      startedBy: actor.id,
       draftId: draft ? await freeze(ctx, tx, workflow, top) : undefined,
       edit: output === null ? undefined : { output, fileIds: await requireFiles(ctx, tx, output) },
       reusesDecisions: may(actor, 'edit', 'Workflow', workflow) || (await isFirstResumption(tx, top, family, step)),

@@ -73,17 +73,23 @@ describe('an approval', () => {
     await weft.publish(chain([review({ excludeStarter: true, inputMapping: {} }), end()], { id: 'asking' }));
     const workflow = await weft.publish(chain([child('asking'), post('pay'), end()]));
     const [second, third, decider] = await Promise.all([weft.as('admin'), weft.as('admin'), weft.as('admin')]);
-    const run = await workflow.start().untilWaiting();
+    async function untilChildAsks(starting) {
+      const parent = await starting;
+      await parent.untilEvent('STEP_WAITING', 'child');
+      await (await childOf(weft, parent)).untilWaiting();
+      return parent;
+    }
+    const run = await untilChildAsks(workflow.start());
 
-    const first = await (await fork(second, run, 'child')).untilWaiting();
-    const last = await (await fork(third, first, 'child')).untilWaiting();
+    const first = await untilChildAsks(fork(second, run, 'child'));
+    const last = await untilChildAsks(fork(third, first, 'child'));
     for (const starter of [weft, second, third]) await refusal(starter.run(last).approve(), 'STARTER_EXCLUDED');
     expect((await weft.query('{ approvals(view: INBOX) { nodes { id } } }')).approvals.nodes).toEqual([]);
     await decider.run(last).approve();
     await last.output();
 
     // Their own approval would let them pay again with nobody else's word.
-    await (await fork(decider, last, 'pay')).untilWaiting();
+    await untilChildAsks(fork(decider, last, 'pay'));
     await (await fork(third, last, 'pay')).output();
   });
 

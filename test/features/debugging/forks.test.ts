@@ -126,6 +126,18 @@ describe('what is not downstream is reused', () => {
     expect(tools.callsTo('/a').map(({ body }) => body.last)).toEqual([0, 1, 2, 50, 4]);
   });
 
+  test('in a loop that was tried again, and in the passes before the one that failed', async ({ weft, tools }) => {
+    const { post } = callsOf(tools);
+    const retry = { maxAttempts: 2, backoffMs: 1, on: ['HTTP_ERROR'] };
+    const each = loop([post('a', { item: '$.item' }, { next: [] })], { times: 3, retry });
+    tools.route('/a', ({ body }) => (body.item === 1 ? reply(500) : {}));
+    const run = await (await weft.publish(chain([each, end()]))).start().untilFinished();
+    tools.route('/a', {});
+
+    expect(await (await fork(weft, run, 'a', { nth: 4 })).output()).toEqual({});
+    expect(tools.callsTo('/a').map(({ body }) => body.item)).toEqual([0, 1, 0, 1, 1, 2]);
+  });
+
   test('in a child run, whose parent then goes on', async ({ weft, tools }) => {
     const { post, counts } = callsOf(tools);
     await weft.publish(chain([post('inner1'), post('inner2'), end('inner1', 'inner2')], { id: 'inner' }));

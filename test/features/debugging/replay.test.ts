@@ -262,8 +262,11 @@ describe('a workflow against itself is the same', () => {
   test('when a loop timed out, was tried again, or ran by the clock', async ({ weft, tools }) => {
     const { get } = callsOf(tools);
     const timed = loop([get('slow', {}, { next: [] })], {
-      ...{ times: 2, timeoutMs: 50, retry: { maxAttempts: 2, backoffMs: 1 } },
-      ...{ errorNext: 'stamp', errorMapping: { why: '$.code' } },
+      times: 2,
+      timeoutMs: 50,
+      retry: { maxAttempts: 2, backoffMs: 1 },
+      errorNext: 'stamp',
+      errorMapping: { why: '$.code' },
     });
     const stamp = { id: 'stamp', type: 'assign', set: { at: '$.sys.now' } };
     const spin = {
