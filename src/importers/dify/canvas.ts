@@ -33,7 +33,7 @@ export interface Canvas {
 
 export const ONWARD = 'source';
 export const ON_FAILURE = 'fail-branch';
-export const NAMESPACES = ['sys', 'env', 'conversation'];
+const NAMESPACES = ['sys', 'env', 'conversation'];
 export const REFERENCE = /\{\{#([\w-]{1,64}(?:\.[^\s.#{}]{1,64}){1,10}|context|histories)#\}\}/g;
 
 export function readCanvas(graph: JsonObject): Canvas {

@@ -15,7 +15,7 @@ interface Source {
   chat: boolean;
 }
 
-export interface Globals {
+interface Globals {
   find: Draft['global'];
   fields: Map<string, Field>;
   /** The values of the fields that a first step has to work out. */

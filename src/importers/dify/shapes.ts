@@ -1,8 +1,11 @@
 import { z } from 'zod';
+import { measureJson } from '../../base/json-size.js';
 import { type Json, type JsonObject, isJsonObject } from '../../base/json.js';
 
 /** A part of an export that Weft cannot say. The message completes "It cannot be translated, because …". */
 export class Untranslatable extends Error {}
+
+const DEEPEST = 50;
 
 // Exports leave a key out, set it to null and write a number where text is meant, depending on their age.
 
@@ -43,6 +46,12 @@ export function readShape<Shape>(schema: z.ZodType<Shape>, given: unknown): Shap
   if (!error) return data;
   const [issue] = error.issues;
   throw new Untranslatable(`\`${issue?.path.join('.') || 'a value'}\` is not as Dify writes it (${issue?.message})`);
+}
+
+/** JSON that was written as text has passed no limit yet. */
+export function requireShallow(parsed: Json): Json {
+  if (measureJson(parsed).depth > DEEPEST) throw new Untranslatable(`it holds JSON of more than ${DEEPEST} levels`);
+  return parsed;
 }
 
 export function objectAt(whole: Json | undefined, key: string): JsonObject {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type Json, isJsonObject, mapValues } from '../../../base/json.js';
 import { parseJson } from '../../../base/parse-json.js';
 import { REMOVED } from '../credentials.js';
-import { Untranslatable, list, part, text } from '../shapes.js';
+import { Untranslatable, list, part, requireShallow, text, textOf } from '../shapes.js';
 import type { IrNode, Step } from '../step.js';
 import { pathOf, pathTo } from '../values/syntax.js';
 import { isConstant, piecesOf, soleSelector, textValueOf } from '../values/text.js';
@@ -59,8 +59,8 @@ export function bodyOf(step: Step, { type, data }: z.output<typeof bodySchema>, 
       contentType: FORM,
     };
   }
-  const { headers } = step.block.data;
-  if (type === 'json' || (typeof headers === 'string' && /^\s*content-type\s*:.*json/im.test(headers))) {
+  const headers = linesOf(textOf(step.block.data.headers));
+  if (type === 'json' || headers.some(([name, value]) => /^content-type$/i.test(name) && value.includes('json'))) {
     const body = structured(step, source);
     if (body !== undefined) return { before: [], body, contentType: 'application/json' };
     step.warn(
@@ -115,7 +115,7 @@ function structured(step: Step, source: string): Json | undefined {
     return bare ? pathOf(step.read(bare)) : textValueOf(step, value);
   };
   try {
-    return valuesIn(parseJson(written));
+    return valuesIn(requireShallow(parseJson(written)));
   } catch (error) {
     if (error instanceof SyntaxError) return undefined;
     throw error;

@@ -4,7 +4,18 @@ import { compileSchema } from '../../../base/json-schema.js';
 import { type Json, type JsonObject, isJsonObject } from '../../../base/json.js';
 import { fieldOfSchema } from '../../../ir/schema-field.js';
 import { liquidFromJinja } from '../jinja/translate.js';
-import { Untranslatable, flag, members, namedSelectors, objectAt, part, readShape, selector, text } from '../shapes.js';
+import {
+  Untranslatable,
+  flag,
+  members,
+  namedSelectors,
+  objectAt,
+  part,
+  readShape,
+  requireShallow,
+  selector,
+  text,
+} from '../shapes.js';
 import type { Step, Translator, Variable } from '../step.js';
 import { liquidOf } from '../values/syntax.js';
 import { templateOf } from '../values/text.js';
@@ -103,7 +114,7 @@ function contextOf(step: Step, { enabled, variable_selector: source }: z.output<
 function usable(given: Json | undefined): JsonObject | undefined {
   if (given === undefined || given === null) return undefined;
   try {
-    const parsed = typeof given === 'string' ? (JSON.parse(given) as Json) : given;
+    const parsed = typeof given === 'string' ? requireShallow(JSON.parse(given) as Json) : given;
     if (!isJsonObject(parsed)) throw new Error('it is no object');
     const schema = typeof given === 'string' && 'schema' in parsed ? objectAt(parsed, 'schema') : parsed;
     compileSchema(schema);

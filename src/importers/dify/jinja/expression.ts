@@ -20,8 +20,6 @@ export interface Call {
   named: Map<string, Expression>;
 }
 
-/** Expressions are walked by recursion, and cannot nest deeper than they have words. */
-const MOST_WORDS = 400;
 const CONSTANTS: Record<string, boolean | null> = { true: true, false: false, none: null };
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', '\\': '\\', "'": "'", '"': '"', '\n': '' };
 const COMPARISONS = ['==', '!=', '<', '<=', '>', '>=', 'in'];
@@ -33,9 +31,7 @@ export const constant = (value: string | number | boolean | null): Expression =>
 export class Reader {
   #position = 0;
 
-  constructor(private readonly words: string[]) {
-    if (words.length > MOST_WORDS) throw cannotSay(`a tag of more than ${MOST_WORDS} words`);
-  }
+  constructor(private readonly words: string[]) {}
 
   peek(ahead = 0): string | undefined {
     return this.words[this.#position + ahead];

@@ -3,6 +3,9 @@ import { Untranslatable } from '../shapes.js';
 
 export type Chunk = { kind: 'text' | 'comment'; text: string } | { kind: 'output' | 'tag'; words: string[] };
 
+/** Expressions are walked by recursion, and cannot nest deeper than they have words. */
+const MOST_WORDS = 400;
+const MOST_CHUNKS = 4000;
 const OPENING = /\{([{%#])([-+]?)/g;
 const WORD =
   /\s*('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[-+]?%\}|-?\}\}|\d+(?:\.\d+)?|[\p{L}_][\p{L}\p{N}_]*|[=!<>]=|\/\/|\*\*|\S)/suy;
@@ -42,11 +45,12 @@ export function chunksOf(template: string): Chunk[] {
       position = WORD.lastIndex;
       trims = word === `-${closing}`;
       if (word.replace(/^[-+]/, '') === closing) return words;
-      words.push(word);
+      if (words.push(word) > MOST_WORDS) throw cannotSay(`a tag of more than ${MOST_WORDS} words`);
     }
   }
 
   for (let opening = textUpTo(OPENING, 2); opening; opening = textUpTo(OPENING, 2)) {
+    if (chunks.length > MOST_CHUNKS) throw cannotSay(`more than ${MOST_CHUNKS / 2} tags`);
     if (opening[1] === '#') {
       const end = source.indexOf('#}', position);
       if (end < 0) throw unreadable('a comment is never closed');

@@ -96,7 +96,7 @@ function compare(step: Step, variable: Variable | undefined, condition: Conditio
 
   const choices = [value ?? []].flat();
   // The check refuses a comparison with what is not among a field's choices. Dify lets it be false.
-  const isStray = type.enum && choices.some((choice) => !type.enum?.includes(choice));
+  const isStray = type.enum && [value].flat().some((choice) => !type.enum?.includes(choice));
   const compared = isStray ? `string(${subject})` : subject;
   const numeric: Field = type.type === 'boolean' ? type : { type: 'number' };
   switch (operator) {

@@ -4,9 +4,9 @@ import { REFERENCE } from '../canvas.js';
 import type { Step, Variable } from '../step.js';
 import { liquidOf, literal, operandOf, pathOf, quoted, templateValue, verbatim } from './syntax.js';
 
-export type Piece = string | string[];
+type Piece = string | string[];
 
-export interface Printing {
+interface Printing {
   /** How a variable is printed, where that is not as it is. */
   print?: (variable: Variable) => string | undefined;
   /** Templates for the references that are one word, such as `context`. */

@@ -2,7 +2,7 @@ import { type Json, own } from '../../../base/json.js';
 import type { Field, FieldType } from '../../../ir/field.js';
 import { FieldMismatch, coerce } from '../../../ir/values/coerce.js';
 import { show } from '../../../ir/values/wording.js';
-import { Untranslatable } from '../shapes.js';
+import { Untranslatable, requireShallow } from '../shapes.js';
 import type { Variable } from '../step.js';
 
 export const ANY: Field = { type: 'any' };
@@ -65,7 +65,7 @@ export function zeroOf({ type }: Field): Json {
 /** Dify's forms keep numbers, lists and objects as text, and as no text if they were not filled in. */
 export function constantFor(field: Field, value: Json): Json {
   try {
-    return value === '' || value === null ? zeroOf(field) : coerce(value, field, 'value');
+    return value === '' || value === null ? zeroOf(field) : requireShallow(coerce(value, field, 'value'));
   } catch (error) {
     if (error instanceof FieldMismatch) throw new Untranslatable(`${show(value)} is not ${error.expected}`);
     throw error;
