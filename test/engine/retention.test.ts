@@ -57,7 +57,8 @@ test('every table that names a run, and every column of bytes in one, is account
     ({ table, bytes }) => bytes && (table === 'runs' || RUN_TABLES[table] === 'summarised'),
   );
 
-  expect(naming).toEqual(new Set(Object.keys(RUN_TABLES)));
+  // A fork's own row names the run that it came from, by an id that may outlive that run.
+  expect(naming).toEqual(new Set([...Object.keys(RUN_TABLES), 'runs']));
   expect(staying.map(({ table, name }) => `${table}.${name}`).join(' ')).toBe(
     'decisions.content runs.chat runs.input runs.mocks runs.outcome steps.entry steps.input steps.outcome waits.answer',
   );
