@@ -42,6 +42,6 @@ export function withoutSensitive(value: Json, field: Field | undefined): Json | 
   );
 }
 
-function isLeftOut({ sensitive, items }: Field): boolean {
+export function isLeftOut({ sensitive, items }: Field): boolean {
   return sensitive === true || (items !== undefined && isLeftOut(items));
 }

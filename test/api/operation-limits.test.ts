@@ -38,6 +38,11 @@ const refused = [
   ['sizes in variables', 'COST', pages('(first: $n)', '(first: $n)', '($n: Int = 1)'), { n: 500 }],
   ["a variable's default", 'COST', pages('(first: $n)', '(first: $n)', '($n: Int = 500)')],
   ['default sizes', 'COST', '{ workspaces { nodes { runs { nodes { steps { nodes { id } } } } } } }'],
+  [
+    'many diffs',
+    'COST',
+    `{ ${times(100, (n) => `a${n}: workflowDiff(workflowId: 1, from: "", to: "") { breaking }`)} }`,
+  ],
   ['a long alias in each row', 'COST', `{ workspaces(first: 500) { nodes { ${'a'.repeat(20_000)}: id } } }`],
   [
     'a negative size beside a large one',

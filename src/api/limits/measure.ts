@@ -27,8 +27,11 @@ import { defaultPageSize } from '../../features/pages.js';
 const LIST_ITEMS = 10;
 /** A page is a statement of its own, however few rows it has. */
 const PAGE_COST = 50;
-/** Insights read many rows to give few values. */
-const INSIGHTS_COST = 1000;
+/** By type. Insights read many rows to give few values, and a diff reads two IRs and may list 1,000 changes. */
+const WORK_COSTS = new Map([
+  ['Insights', 1000],
+  ['WorkflowDiff', 5000],
+]);
 /** An alias is repeated in each row of the answer, so a long one costs more. */
 const ALIAS_CHARACTERS_PER_COST = 32;
 
@@ -85,7 +88,7 @@ export function measure({ schema, document, operation, variables, limits }: Meas
     const inner = sizeOfSet(node.selectionSet, assertCompositeType(getNamedType(field.type)));
     const shape = { depth: inner.depth + 1, aliases: inner.aliases + aliases };
     const pageSize = pageSizeOf(node, field);
-    const work = getNamedType(field.type).name === 'Insights' ? INSIGHTS_COST : 0;
+    const work = WORK_COSTS.get(getNamedType(field.type).name) ?? 0;
     const costOfOne = (items: number) => ownCost + work + inner.cost + inner.perItem * items;
 
     if (!isListType(getNullableType(field.type))) {

@@ -2,18 +2,17 @@ import { ensure } from '../../base/ensure.js';
 import { UserError } from '../../base/errors.js';
 import type { Json } from '../../base/json.js';
 import { required } from '../../base/required.js';
-import { createTurns } from '../../base/turns.js';
 import type { Transaction } from '../../db/database.js';
 import type { Bench } from '../../engine/cases/run-case.js';
 import type { LoadedProgram } from '../../engine/programs.js';
 import { childNamedBy, compileChecked } from '../../engine/rehearsal/compile.js';
 import type { RequestContext } from '../context.js';
+import { defineTurns } from '../turns.js';
 import { requireValidDraft } from '../workflows/diagnostics.js';
 import type { Workflow } from '../workflows/workflows.js';
 
-const turns = new WeakMap<RequestContext['engine'], ReturnType<typeof createTurns>>();
+const inTurn = defineTurns();
 
-/** Cases run on the API's own thread, so a tenant's requests take turns, and leave it to the other tenants too. */
 export function onBench<Result>(
   ctx: RequestContext,
   program: LoadedProgram,
@@ -31,9 +30,7 @@ export function onBench<Result>(
       return id === undefined ? undefined : ensure(children, id, () => ctx.transaction((tx) => loadWhole(ctx, tx, id)));
     },
   };
-  const takeTurn = turns.get(ctx.engine) ?? createTurns(1);
-  turns.set(ctx.engine, takeTurn);
-  return takeTurn(tenantId, undefined, () => work(bench));
+  return inTurn(ctx, () => work(bench));
 }
 
 export async function loadWhole({ engine }: RequestContext, tx: Transaction, id: string): Promise<LoadedProgram> {

@@ -5,7 +5,7 @@ import { required } from '../../base/required.js';
 import type { Transaction, Version } from '../../db/database.js';
 import type { RequestContext } from '../context.js';
 import { type Release, type Workflow, lockWorkflow, setRelease } from '../workflows/workflows.js';
-import { compareSides, selectProgramSide } from './diff.js';
+import { selectBreaks } from './diff.js';
 
 const MOST_TOLD = 3;
 
@@ -101,12 +101,7 @@ function requirePercent(percent: number, path: string): number {
 
 /** A caller cannot tell which of the two it will get, so one request has to do for both. */
 async function refuseBreaking(ctx: RequestContext, tx: Transaction, live: Version, canary: Version): Promise<void> {
-  const changes = compareSides(
-    ctx,
-    await selectProgramSide(tx, live.programId),
-    await selectProgramSide(tx, canary.programId),
-  );
-  const breaks = changes.filter(({ level }) => level === 'major').map(({ summary }) => summary);
+  const breaks = (await selectBreaks(ctx, tx, live.programId, canary.programId)).map(({ summary }) => summary);
   if (breaks.length === 0) return;
   const told = [...breaks.slice(0, MOST_TOLD), ...(breaks.length > MOST_TOLD ? ['…'] : [])].join(' ');
   const message = `A canary may not break the callers of ${live.number}. ${told} Undo that, or publish without \`canaryPercent\`.`;

@@ -1,3 +1,4 @@
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import semver from 'semver';
 import { authorize, reach } from '../../access/ability.js';
 import { type Json, decodeJson } from '../../base/json.js';
@@ -5,18 +6,25 @@ import type { Transaction } from '../../db/database.js';
 import type { ChildLink } from '../../engine/programs.js';
 import { referencesOf } from '../../ir/check.js';
 import type { Change } from '../../ir/diff/change.js';
-import { diffWorkflows, levelOf } from '../../ir/diff/diff.js';
+import { type Staged, diffWorkflows, findBreaks, levelOf } from '../../ir/diff/diff.js';
 import type { Side } from '../../ir/diff/meaning.js';
 import { traitsOf } from '../../nodes/traits.js';
 import { matching } from '../arguments.js';
 import type { RequestContext } from '../context.js';
+import { defineTurns } from '../turns.js';
 import { findChildren } from '../workflows/children.js';
 import { selectDraftIr } from '../workflows/drafts.js';
 import type { Workflow } from '../workflows/workflows.js';
 
+const MOST_LISTED = 1000;
+const YIELD_EVERY_MS = 10;
+
+const inTurn = defineTurns();
+
 interface WorkflowDiff {
   breaking: boolean;
   changes: (Change & { breaking: boolean })[];
+  changeCount: number;
   suggestedVersion: string | null;
 }
 
@@ -41,20 +49,48 @@ export async function diffVersions(
   });
   if (!found?.before || !found.after) return null;
 
-  const changes = compareSides(ctx, found.before, found.after);
+  const stages = diffWorkflows([found.before, found.after], ctx.language, traitsOf);
+  const changes = await inTurn(ctx, () => finish(ctx, stages));
   const [level, [highest]] = [levelOf(changes), found.taken.toSorted(semver.rcompare)];
   return {
     breaking: level === 'major',
-    changes: changes.map((change) => ({ ...change, breaking: change.level === 'major' })),
+    changes: listed(changes).map((change) => ({ ...change, breaking: change.level === 'major' })),
+    changeCount: changes.length,
     suggestedVersion: level && highest ? semver.inc(highest, level) : null,
   };
 }
 
-export function compareSides({ language }: RequestContext, before: Side, after: Side): Change[] {
-  return diffWorkflows(before, after, language, traitsOf);
+/** What the later program does that breaks the callers of the earlier one. */
+export async function selectBreaks(
+  ctx: RequestContext,
+  tx: Transaction,
+  fromId: string,
+  toId: string,
+): Promise<Change[]> {
+  const [from, to] = [await selectProgramSide(tx, fromId), await selectProgramSide(tx, toId)];
+  return finish(ctx, findBreaks([from, to], ctx.language, traitsOf));
 }
 
-export async function selectProgramSide(tx: Transaction, id: string): Promise<Side> {
+/** Lets other work have the event loop between the stages. */
+async function finish<Result>({ signal }: RequestContext, stages: Staged<Result>): Promise<Result> {
+  for (let yielded = -Infinity; ;) {
+    if (performance.now() - yielded >= YIELD_EVERY_MS) {
+      await yieldToEventLoop();
+      signal?.throwIfAborted();
+      yielded = performance.now();
+    }
+    const stage = stages.next();
+    if (stage.done) return stage.value;
+  }
+}
+
+function listed(changes: Change[]): Change[] {
+  if (changes.length <= MOST_LISTED) return changes;
+  const isBreaking = ({ level }: Change) => level === 'major';
+  return [...changes.filter(isBreaking), ...changes.filter((change) => !isBreaking(change))].slice(0, MOST_LISTED);
+}
+
+async function selectProgramSide(tx: Transaction, id: string): Promise<Side> {
   const { ir, children } = await tx.program.findUniqueOrThrow({ where: { id }, select: { ir: true, children: true } });
   return selectPins(tx, decodeJson(ir), decodeJson<ChildLink[]>(children));
 }

@@ -3,41 +3,74 @@ import type { Place } from '../findings.js';
 import type { Language, NodeSpec } from '../node-spec.js';
 import type { Change } from './change.js';
 import { compareInputs } from './inputs.js';
-import { type Side, type TraitsOf, meaningOf } from './meaning.js';
+import { type Meaning, type Side, type TraitsOf, meaningOf } from './meaning.js';
 import { compareOrder } from './order.js';
-import { compareOutputs } from './outputs.js';
+import { type OutputChange, compareOutputs } from './outputs.js';
 import { compareFields, compareHeadings, compareNodes, compareStrays } from './structure.js';
 
 const LEVELS = ['major', 'minor', 'patch'] as const;
 
+/** Work that yields wherever it may be paused. No stage takes much longer than checking one of the IRs. */
+export type Staged<Result> = Generator<void, Result>;
+
 /** How two IRs differ in meaning. Either may have any errors. */
-export function diffWorkflows<Spec extends NodeSpec>(
-  from: Side,
-  to: Side,
+export function* diffWorkflows<Spec extends NodeSpec>(
+  sides: [Side, Side],
   language: Language<Spec>,
   traitsOf: TraitsOf<Spec>,
-): Change[] {
-  const [before, after] = [meaningOf(from, language, traitsOf), meaningOf(to, language, traitsOf)];
-  const edits = [compareHeadings, compareFields, compareNodes, compareStrays].flatMap((compare) =>
-    compare(before, after),
-  );
-  const orders = [...after.graphs].flatMap(([loopId, graph]) => {
-    const earlier = before.graphs.get(loopId);
-    return earlier ? compareOrder(earlier.outline, graph, after, language) : [];
-  });
+): Staged<Change[]> {
+  const [before, after] = yield* readSides(sides, language, traitsOf);
+  const found: Change[][] = [];
+  for (const compare of [compareHeadings, compareFields, compareNodes, compareStrays]) {
+    found.push(compare(before, after));
+    yield;
+  }
+  const edits = found.flat();
 
   // What callers will notice is told with the edit that causes it, and by itself only where no one edit does.
   const findCause = causeAmong(edits);
-  const noticed = [
-    ...compareInputs(before.root, after.root).map((change) => ({ ...change, causes: [change] })),
-    ...compareOutputs(before, after, language.limits),
-  ];
-  for (const { causes, ...change } of noticed) {
+  for (const { causes, ...change } of yield* compareContracts(before, after, language)) {
     const cause = findCause(causes);
     if (!cause) edits.push(change);
     else Object.assign(cause, { summary: `${cause.summary} ${change.summary}`, level: levelOf([cause, change]) });
+    yield;
   }
-  return [...edits, ...orders];
+
+  for (const [loopId, graph] of after.graphs) {
+    const earlier = before.graphs.get(loopId);
+    if (earlier) edits.push(...compareOrder(earlier.outline, graph, after, language));
+    yield;
+  }
+  return edits;
+}
+
+/** Only what the later IR does that breaks the callers of the earlier one. */
+export function* findBreaks<Spec extends NodeSpec>(
+  sides: [Side, Side],
+  language: Language<Spec>,
+  traitsOf: TraitsOf<Spec>,
+): Staged<Change[]> {
+  const [before, after] = yield* readSides(sides, language, traitsOf);
+  return (yield* compareContracts(before, after, language)).filter(({ level }) => level === 'major');
+}
+
+function* readSides<Spec extends NodeSpec>(
+  [from, to]: [Side, Side],
+  language: Language<Spec>,
+  traitsOf: TraitsOf<Spec>,
+): Staged<[Meaning, Meaning]> {
+  const before = meaningOf(from, language, traitsOf);
+  yield;
+  const after = meaningOf(to, language, traitsOf);
+  yield;
+  return [before, after];
+}
+
+function* compareContracts(before: Meaning, after: Meaning, { limits }: Language): Staged<OutputChange[]> {
+  yield;
+  const inputs = compareInputs(before.root, after.root).map((change) => ({ ...change, causes: [change] }));
+  yield;
+  return [...inputs, ...compareOutputs(before, after, limits)];
 }
 
 /** The highest of their levels. Undefined if there are no changes. */
@@ -61,6 +94,6 @@ function causeAmong(edits: Change[]): (places: Place[]) => Change | undefined {
   };
 }
 
-function keyOf({ nodeId, path }: Place): string {
-  return JSON.stringify([nodeId, path]);
+function keyOf({ nodeId = '', path }: Place): string {
+  return `${nodeId.length}:${nodeId}${path}`;
 }

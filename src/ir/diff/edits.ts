@@ -38,7 +38,8 @@ export function editsOf(before: Json | undefined, after: Json | undefined, kindA
     if (earlier === later) return [{ at, before, after, clause: `${nameOf(at)} is in another order` }];
     if ([...before, ...after].every(isJsonObject)) return editsOfItems(before, after, kindAt, at);
   }
-  return [{ at, before, after, clause: `${nameOf(at)} ${describe(before, after, kind)}` }];
+  const told = isWhole && after !== undefined ? `is added: ${showValue(after)}` : describe(before, after, kind);
+  return [{ at, before, after, clause: `${nameOf(at)} ${told}` }];
 }
 
 /** Sets aside the items that both lists begin or end with, so that one more branch does not shift all the others. */
@@ -61,8 +62,9 @@ function describe(before: Json | undefined, after: Json | undefined, kind: Retur
   }
   if (after === undefined) return `is removed, and was ${showValue(before ?? null)}`;
   if (before === undefined) return `is now ${showValue(after)}`;
-  if (typeof before === 'string' && typeof after === 'string') {
-    if (kind === 'prose' || Math.max(before.length, after.length) > SHORT_TEXT) return describeRewording(before, after);
+  const [was, is] = isJsonObject(before) && isJsonObject(after) ? [before.$expr, after.$expr] : [before, after];
+  if (typeof was === 'string' && typeof is === 'string' && was !== is) {
+    if (kind === 'prose' || Math.max(was.length, is.length) > SHORT_TEXT) return describeRewording(was, is);
   }
   return `is now ${showValue(after)} instead of ${showValue(before)}`;
 }

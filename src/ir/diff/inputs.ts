@@ -29,8 +29,8 @@ function findNarrowing(before: Field, after: Field, name: string): string | unde
   if (limit) return `The input ${quote(name)} ${limit}.`;
 
   for (const [key, property] of Object.entries(after.properties ?? {})) {
-    const earlier = own(before.properties ?? {}, key);
-    // A key that was not declared was let through unread, so no caller had reason to send it.
+    // An object with no `properties` invited any key. Beside declared ones, no caller had reason to send another.
+    const earlier = before.properties ? own(before.properties, key) : ANY;
     const narrowed = findNarrowing(earlier ?? { ...property, required: false }, property, nameOfPart(name, key));
     if (narrowed) return narrowed;
   }

@@ -1,14 +1,14 @@
 import { ensure } from '../../base/ensure.js';
-import { own } from '../../base/json.js';
+import { mapValues, own } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
 import { required } from '../../base/required.js';
 import type { Field } from '../field.js';
 import { type Place, quote, within } from '../findings.js';
-import { type OutputShare, outputShares } from '../output-fields.js';
+import { type OutputShare, isLeftOut, outputShares } from '../output-fields.js';
 import { typeNames } from '../values/coerce.js';
 import { typeOfValue } from '../values/typing.js';
 import { nameOfPart } from '../values/wording.js';
-import type { Change } from './change.js';
+import { type Change, fingerprint } from './change.js';
 import type { Meaning } from './meaning.js';
 
 /** One key of the output, as one end gives it. */
@@ -26,7 +26,8 @@ export function compareOutputs(before: Meaning, after: Meaning, limits: Limits):
   const [earlier, later] = [outputShares(before.root), outputShares(after.root)];
   const was = outputsOf(before, withoutAlike(earlier, later), limits);
   const is = outputsOf(after, withoutAlike(later, earlier), limits);
-  const ends = new Set(later.map(({ node }) => node.id));
+  const [ended, ends] = [idsOf(earlier), idsOf(later)];
+  const hasNewEnd = later.some(({ node }) => !ended.has(node.id));
 
   return [...new Set([...is.keys(), ...was.keys()])].flatMap((name): OutputChange[] => {
     const [from = [], to = []] = [was.get(name), is.get(name)];
@@ -42,22 +43,38 @@ export function compareOutputs(before: Meaning, after: Meaning, limits: Limits):
     if (!given) return tell(first, `Callers no longer get the output ${quote(name)}.`, 'major', { before: first.type });
 
     const [gave, gives] = [new Map(from.map((one) => [one.endId, one])), new Set(to.map(({ endId }) => endId))];
-    const hasMoved = to.some(({ endId }) => !gave.has(endId));
-    const dropped = hasMoved ? undefined : from.find(({ endId }) => ends.has(endId) && !gives.has(endId));
+    const dropped = from.find(({ endId }) => ends.has(endId) && !gives.has(endId));
     if (dropped) {
       const summary = `A run that ends at ${quote(dropped.endId)} no longer gives the output ${quote(name)}.`;
       return tell(dropped, summary, 'major', { before: dropped.type });
     }
 
-    for (const now of to) {
+    // A new end is taken for the successor of one that is gone, as after a change of id.
+    const replaced =
+      hasNewEnd && to.every(({ endId }) => ended.has(endId)) && from.find(({ endId }) => !ends.has(endId));
+    if (replaced) {
+      const summary = `No end that takes the place of ${quote(replaced.endId)} gives the output ${quote(name)}.`;
+      return tell(replaced, summary, 'major', { before: replaced.type });
+    }
+
+    const [kept, fresh] = [to.filter(({ endId }) => gave.has(endId)), to.filter(({ endId }) => !gave.has(endId))];
+    const earlierTypes = fresh.length > 0 ? oneOfEachType(from) : [];
+    for (const now of [...kept, ...oneOfEachType(fresh)]) {
       const same = gave.get(now.endId);
-      const retypings = (same ? [same] : from).map(({ type }) => findRetyping(type, now.type, name));
-      const [summary] = retypings;
-      if (summary && retypings.every(Boolean))
+      const summary = findRetyping((same ?? first).type, now.type, name);
+      if (summary && (same ?? earlierTypes.every(({ type }) => findRetyping(type, now.type, name))))
         return tell(now, summary, 'major', { before: (same ?? first).type, after: now.type });
     }
     return [];
   });
+}
+
+function idsOf(shares: OutputShare[]): Set<string> {
+  return new Set(shares.map(({ node }) => node.id));
+}
+
+function oneOfEachType(given: Given[]): Given[] {
+  return [...new Map(given.map((one) => [fingerprint(one.type), one])).values()];
 }
 
 /** Of the ends that give the whole state and fare alike on the other side, one speaks for all. */
@@ -80,7 +97,7 @@ function outputsOf({ root, nodes }: Meaning, shares: OutputShare[], limits: Limi
       const source = sources.get(key);
       const [field = key] = source?.reads.flatMap((read) => read.field ?? []) ?? [];
       const [declaration, atEnd] = [within({ path: '' }, 'stateSchema', field), { path: node.path, nodeId: node.id }];
-      const type = source ? typeOfValue(source.content, fields, limits) : (own(fields, key) ?? { type: 'any' });
+      const type = source ? typeOfValue(source.content, fields, limits) : asGiven(own(fields, key) ?? { type: 'any' });
       const places: Given['places'] = source
         ? [{ ...atEnd, path: source.path }, atEnd, declaration]
         : [atEnd, declaration];
@@ -88,6 +105,14 @@ function outputsOf({ root, nodes }: Meaning, shares: OutputShare[], limits: Limi
     }
   }
   return outputs;
+}
+
+/** An end that gives the whole state leaves out the sensitive parts of a field. */
+function asGiven(field: Field): Field {
+  const { items, properties } = field;
+  if (!items && !properties) return field;
+  const shown = properties && Object.fromEntries(Object.entries(properties).filter(([, part]) => !isLeftOut(part)));
+  return { ...field, ...(items && { items: asGiven(items) }), ...(shown && { properties: mapValues(shown, asGiven) }) };
 }
 
 /** Only what is certain: a type that is not declared may be the same as any other. */

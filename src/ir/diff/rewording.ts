@@ -12,7 +12,9 @@ const TOKEN = /\{\{[^{}]{0,200}\}\}|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Kataka
 /** What was done to a text, such as `replaces "low" with "high" and adds "Be brief."`. */
 export function describeRewording(before: string, after: string): string {
   const [from = [], to = []] = [before, after].map((text): string[] => text.match(TOKEN) ?? []);
-  const runs = diffArrays(from, to, { maxEditLength: MOST_EDITED_TOKENS });
+  // A short text gets fewer, so that the time for many of them grows only with their length.
+  const maxEditLength = Math.min(MOST_EDITED_TOKENS, Math.ceil(2 * Math.sqrt(before.length + after.length)));
+  const runs = diffArrays(from, to, { maxEditLength });
   if (!runs) return describeAtLength(from, to);
 
   const passages = [{ dropped: '', added: '' }];

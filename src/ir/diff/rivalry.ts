@@ -35,20 +35,20 @@ export function rivalryIn(
     return outer !== undefined && commutes(name, outer);
   }
 
+  const state = new Set(graph.outer ? [] : graph.outline.fields.keys());
   const outputOf = remember(({ node: { spec, config } }) => {
     const share = spec.output?.(config);
-    const state = graph.outer ? [] : graph.outline.fields.keys();
-    return {
-      isState: share?.keys === 'state',
-      keys: new Set(!share || share.alone ? [] : share.keys === 'state' ? state : share.keys),
-    };
+    if (!share || share.alone) return new Set<string>();
+    return share.keys === 'state' ? state : new Set(share.keys);
   });
 
   return {
     inRank(first, second) {
       const [a, b] = [effectsOf(first), effectsOf(second)];
-      const shared = [...a.written].find(
-        (name) => b.written.has(name) && (a.reset.has(name) || b.reset.has(name) || !commutes(name, graph)),
+      const shared = findShared(
+        a.written,
+        b.written,
+        (name) => a.reset.has(name) || b.reset.has(name) || !commutes(name, graph),
       );
       if (shared !== undefined) return `both write ${quote(shared)}`;
       if (a.speaks && b.speaks) return 'both reply in a chat';
@@ -59,10 +59,17 @@ export function rivalryIn(
     },
     inList(first, second) {
       const [a, b] = [outputOf(first), outputOf(second)];
-      const shared = a.isState && b.isState ? undefined : [...a.keys].find((key) => b.keys.has(key));
+      const shared = a === b ? undefined : findShared(a, b, () => true);
       return shared === undefined ? undefined : `the later of them gives the output ${quote(shared)}`;
     },
   };
+}
+
+/** Goes through the smaller set, since the larger may be the whole state. */
+function findShared(a: Set<string>, b: Set<string>, matters: (name: string) => boolean): string | undefined {
+  if (b.size < a.size) return findShared(b, a, matters);
+  for (const name of a) if (b.has(name) && matters(name)) return name;
+  return undefined;
 }
 
 /** Its own, and those that its body makes outside itself. */

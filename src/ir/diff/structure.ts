@@ -21,11 +21,12 @@ export function compareFields(before: Meaning, after: Meaning): Change[] {
     const names = union(Object.keys(is?.declared ?? {}), Object.keys(was?.declared ?? {})).toSorted();
     return names.flatMap((name): Change[] => {
       const [from, to] = [was && own(was.declared, name), is && own(is.declared, name)];
-      const clauses = editsOf(from, to).map(({ clause }) => clause);
-      if (clauses.length === 0) return [];
+      const clauses =
+        from === undefined || to === undefined ? undefined : editsOf(from, to).map(({ clause }) => clause);
+      if (clauses?.length === 0) return [];
       const field = `field ${quote(name)}${loopId === undefined ? '' : ` of ${quote(loopId)}`}`;
       const summary =
-        from === undefined || to === undefined
+        clauses === undefined
           ? `The ${field} is ${to === undefined ? 'removed' : 'added'}.`
           : `In the ${field}, ${listAll(clauses)}.`;
       const path = (to === undefined ? was : is)?.outline.path ?? '';

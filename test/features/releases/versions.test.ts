@@ -43,6 +43,21 @@ test('a diff of versions or the draft says what breaks, and suggests the next nu
   expect(await diff(weft, workflow, '9.9.9')).toBeNull();
 });
 
+test('a very long diff lists what breaks first, and counts the rest', async ({ weft }) => {
+  const workflow = await weft.publish(chain([done]));
+  const optional = Array.from({ length: 1200 }, (_, index) => [`a${index}`, { type: 'string' }]);
+  const stateSchema = { ...Object.fromEntries(optional), z: { type: 'string', required: true } };
+  await workflow.save(chain([done], { stateSchema }));
+
+  const { workflowDiff } = await weft.query(
+    'query ($id: ID!) { workflowDiff(workflowId: $id, from: "1.0.0", to: "draft") { changeCount changes { path } } }',
+    { id: workflow.id },
+  );
+
+  expect([workflowDiff.changeCount, workflowDiff.changes.length]).toEqual([1201, 1000]);
+  expect(workflowDiff.changes[0]).toEqual({ path: '/stateSchema/z' });
+});
+
 test('a diff sees a child that would be pinned to another version', async ({ weft }) => {
   const child = await weft.publish(echoFlow());
   const parent = await weft.publish(parentOf('echo'));

@@ -141,6 +141,16 @@ test.for([
   ]);
 });
 
+test('a long expression is told by its edits, and a new item of a list as added', () => {
+  const times = (n) => alone({ type: 'assign', set: { a: { $expr: `(${'$.amount + '.repeat(9)}0) * ${n}` } } });
+  const choosing = (...tests) => alone({ type: 'condition', branches: tests.map((when) => ({ when, next: 'done' })) });
+
+  expect(summaries(times(2), times(3))).toEqual(['In the node "it", `set.a` replaces "2" with "3".']);
+  expect(summaries(choosing('true'), choosing('false', 'true'))).toEqual([
+    'In the node "it", `branches[0]` is added: {"when":"false","next":["done"]}.',
+  ]);
+});
+
 test('it sees into the body of a loop', () => {
   const body = (value) => [start('note', 'pass'), set('note', { n: value }, 'over'), end('over')];
 
@@ -173,6 +183,7 @@ describe('callers', () => {
     [{ ...text, maxLength: 9 }, { ...text, maxLength: 8 }, 'at most 8'],
     [object({}), object({ b: { ...text, required: true } }), 'Callers must now send "a.b".'],
     [{ type: 'array' }, { type: 'array', items: text }, 'The input "a[]" now takes text'],
+    [{ type: 'object' }, object({ b: text }), 'The input "a.b" now takes text instead of any value'],
   ])('are broken by an input that goes from %j to %j', ([before, after, told]) => {
     expect(diff(taking(before), taking(after))).toMatchObject([
       { path: '/stateSchema/a', level: 'major', summary: expect.stringContaining(told) },
@@ -183,6 +194,7 @@ describe('callers', () => {
     [undefined, text, 'minor'],
     [undefined, { ...text, required: true, default: 'x' }, 'minor'],
     [{ ...text, required: true }, text, 'patch'],
+    [object({ b: text }), object({ b: text, c: text }), 'patch'],
     [{ type: 'integer', maximum: 5 }, { type: 'number', maximum: 6 }, 'patch'],
     [{ ...text, enum: ['x'] }, { ...text, enum: ['x', 'y'] }, 'patch'],
   ])('are not broken by an input that goes from %j to %j', ([before, after, level]) => {
@@ -228,6 +240,39 @@ describe('callers', () => {
         end('no', { output: { a: 1 } }),
       ]);
     expect(diff(of({ a: 1 }), of({}))).toMatchObject([{ nodeId: 'yes', level: 'major' }]);
+  });
+
+  const breaks = (before, after) => diff(before, after).filter(({ level }) => level === 'major');
+  const asking = (yes, ...others) =>
+    flow([
+      start('ask'),
+      human('ask', yes.id, { rejectNext: 'no', ...(others.length > 0 && { errorNext: others[0].id }) }),
+      yes,
+      end('no', { output: { a: 1 } }),
+      ...others,
+    ]);
+  const [full, empty] = [{ output: { a: 1 } }, { output: {} }];
+
+  test('are broken by an end that drops a key, even as another is added that gives it', () => {
+    expect(breaks(asking(end('yes', full)), asking(end('yes', empty), end('oops', full)))).toMatchObject([
+      { nodeId: 'yes', summary: expect.stringContaining('no longer gives the output "a"') },
+    ]);
+  });
+
+  test('are broken by an end that drops a key as its id changes, and not by the id alone', () => {
+    expect(breaks(asking(end('yes', full)), asking(end('paid', empty)))).toMatchObject([
+      { summary: expect.stringContaining('No end that takes the place of "yes" gives the output "a"') },
+    ]);
+    expect(breaks(asking(end('yes', full)), asking(end('paid', full)))).toEqual([]);
+    expect(breaks(asking(end('yes', full)), asking(end('paid', { output: { a: 'x' } })))).toHaveLength(1);
+  });
+
+  test('lose a part of the state that becomes sensitive', () => {
+    const listing = (b) => giving(undefined, { type: 'array', items: object({ b }) });
+
+    expect(diff(listing(text), listing({ ...text, sensitive: true }))).toMatchObject([
+      { level: 'major', summary: expect.stringContaining('Callers no longer get the output "n[].b"') },
+    ]);
   });
 });
 
