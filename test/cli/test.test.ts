@@ -58,12 +58,29 @@ test('a failing case is explained and gives exit code 1, with children and code 
   1 of 2 branches covered
         not taken: errorNext of "sub" (it fails)
 
+child.json
+  no cases
+
 1 passed, 1 failed, 1 branch not covered
 `,
   });
   const one = ['parent.json', 'child.json', '--name', '4'];
   expect(await run(files, ...one)).toMatchObject({ code: 0 });
   expect(await run(files, ...one, '--require-coverage')).toMatchObject({ code: 1 });
+});
+
+test('a workflow with no cases, or cases with no workflow, are not passed over', async () => {
+  const cases = [{ name: 'Doubles', input: { n: 4 } }];
+  const files = { 'parent.json': parent, 'child.json': child, 'child.cases.json': cases, 'old.cases.json': cases };
+
+  expect(await run(files, 'parent.json', 'child.json', '--require-coverage')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('parent.json\n  no cases\n  0 of 2 branches covered'),
+  });
+  expect(await run(files, ...Object.keys(files))).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('old.cases.json belongs to none of the workflow files'),
+  });
 });
 
 test("a bundle's cases run with its children, and so do theirs", async () => {

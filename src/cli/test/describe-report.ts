@@ -5,6 +5,7 @@ export function describeReport({ results, branches, uncovered }: CasesReport): s
     `  ${passed ? 'pass' : 'FAIL'}  ${name}`,
     ...failures.map(({ message }) => `        ${message}`),
   ]);
+  if (results.length === 0) lines.push('  no cases');
   if (branches.length === 0) return lines;
   return [
     ...lines,

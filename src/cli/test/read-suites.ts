@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { extname } from 'node:path';
+import { extname, resolve } from 'node:path';
 import { UserError } from '../../base/errors.js';
 import { type Json, jsonPointer } from '../../base/json.js';
 import type { Program } from '../../compiler/program.js';
@@ -48,9 +48,11 @@ export async function readSuites(paths: string[], casesPath: string | undefined,
     return version === null || child?.workflow.version === version ? child : undefined;
   };
 
-  for (const path of wanted) {
+  const casesPaths = wanted.map((path) => casesPath ?? casesBeside(path));
+  refuseOrphans(paths, [...wanted, ...casesPaths]);
+  for (const [index, path] of wanted.entries()) {
     const file = await readDocumentFile(path, limitsForBundles(language.limits));
-    const given = await readCases(casesPath ?? casesBeside(path), language);
+    const given = await readCases(casesPaths[index], language);
     if (isBundle(file.value)) {
       suites.push(...suitesOfBundle(path, file, given, language));
       continue;
@@ -64,6 +66,15 @@ export async function readSuites(paths: string[], casesPath: string | undefined,
     'NOT_FOUND',
     'There are no cases. Name a workflow file such as flow.json, and put its cases in flow.cases.json or flow.cases.yaml.',
   );
+}
+
+/** Cases that are named and never run, as after their workflow's file is renamed, would look as if they had passed. */
+function refuseOrphans(named: string[], used: (string | undefined)[]): void {
+  const read = new Set(used.map((path) => path && resolve(path)));
+  const orphan = named.find((path) => !read.has(resolve(path)));
+  if (orphan === undefined) return;
+  const message = `${orphan} belongs to none of the workflow files that are named. Name its workflow too, or pass it as --cases.`;
+  throw new UserError('INPUT_INVALID', message);
 }
 
 function casesBeside(path: string): string | undefined {

@@ -41,8 +41,10 @@ export async function test(paths: string[], options: TestOptions): Promise<void>
 
 /** A run of no cases would be green for ever. */
 function chooseCases(suites: Suite[], text: string | undefined): Suite[] {
+  // A workflow that has no cases stays among them, since its branches are not covered.
+  if (text === undefined) return suites;
   const chosen = suites
-    .map((suite) => ({ ...suite, cases: suite.cases.filter(({ name }) => name.includes(text ?? '')) }))
+    .map((suite) => ({ ...suite, cases: suite.cases.filter(({ name }) => name.includes(text)) }))
     .filter(({ cases }) => cases.length > 0);
   if (chosen.length > 0) return chosen;
   throw new UserError('NOT_FOUND', `No case has "${text}" in its name.`);

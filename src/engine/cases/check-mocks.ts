@@ -6,7 +6,7 @@ import { subgraphNode } from '../../nodes/subgraph.js';
 import { acceptMocks } from '../mocks.js';
 import type { Script } from '../rehearsal/rehearsal.js';
 import type { Mock, Mocks } from './case.js';
-import { type CaseFailure, nameOfNode } from './failure.js';
+import { type CaseFailure, MOST_FAILURES, nameOfNode } from './failure.js';
 
 export function runsChild({ spec }: PlannedNode): boolean {
   return spec.type === subgraphNode.type;
@@ -32,9 +32,10 @@ export async function checkMocks<Runnable extends Program>(
   mocks: Mocks,
   loadChild: Script<Runnable>['loadChild'],
   path: { nodeId: string }[] = [],
+  failures: CaseFailure[] = [],
 ): Promise<CaseFailure[]> {
-  const failures: CaseFailure[] = [];
   for (const [nodeId, given] of Object.entries(mocks)) {
+    if (failures.length >= MOST_FAILURES) break;
     const items = [given].flat();
     const message = findMistake(program, nodeId, items, path);
     if (message) {
@@ -45,7 +46,7 @@ export async function checkMocks<Runnable extends Program>(
     }
     for (const inner of items.flatMap(({ child }) => (child ? [child] : []))) {
       const child = await loadChild?.(program, required(program.nodes.get(nodeId)));
-      if (child) failures.push(...(await checkMocks(child, inner, loadChild, [...path, { nodeId }])));
+      if (child) await checkMocks(child, inner, loadChild, [...path, { nodeId }], failures);
     }
   }
   return failures;
@@ -61,8 +62,10 @@ function findMistake(program: Program, id: string, items: Mock[], path: unknown[
     }
   };
   const results = items.flatMap(({ returns }) => (returns === undefined ? [] : [returns]));
-  const mistake = [{}, ...results].map(misfit).find(Boolean);
-  if (mistake) return mistake;
+  for (const result of [{}, ...results]) {
+    const mistake = misfit(result);
+    if (mistake) return mistake;
+  }
 
   const node = required(program.nodes.get(id));
   if (items.some(({ decides }) => decides) && (node.spec.effect !== 'wait' || misfit({ approved: true }))) {

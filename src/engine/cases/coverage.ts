@@ -1,6 +1,6 @@
 import { ensure } from '../../base/ensure.js';
-import { type Json, isJsonObject } from '../../base/json.js';
 import type { PlannedNode, Program } from '../../compiler/program.js';
+import { choicesOf, holderOf } from '../../ir/choices.js';
 import type { CaseResult } from './run-case.js';
 
 const LABELS = new Map([
@@ -41,17 +41,8 @@ export function coverageOf({ workflow, nodes }: Program, results: CaseResult[]):
 }
 
 function exitsOf(node: PlannedNode | undefined): Pick<Branch, 'exit' | 'label' | 'next'>[] {
-  if (!node || [...node.exits.keys()].every((exit) => exit === 'next')) return [];
-  const goesOn = node.spec.flow !== 'choose' && node.spec.flow !== 'end';
-  const exits = new Map<string, string[]>([...(goesOn ? [['next', []] as [string, string[]]] : []), ...node.exits]);
-  return [...exits].map(([exit, next]) => ({ exit, label: LABELS.get(exit) ?? labelAt(node, exit), next }));
-}
-
-/** An exit is named by its path in the node, and whatever holds it says when it is taken. */
-function labelAt({ config }: PlannedNode, exit: string): string {
-  const [list = '', index = ''] = exit.split('/');
-  const items = Reflect.get(config, list) as Json | undefined;
-  const holder = Array.isArray(items) ? items[Number(index)] : undefined;
-  const label = isJsonObject(holder) ? (holder.when ?? holder.name) : undefined;
-  return typeof label === 'string' ? label : exit;
+  if (!node) return [];
+  return choicesOf(node).map((exit) => {
+    return { exit, label: LABELS.get(exit) ?? holderOf(node, exit)?.label ?? exit, next: node.exits.get(exit) ?? [] };
+  });
 }

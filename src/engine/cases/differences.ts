@@ -4,9 +4,8 @@ import type { Program } from '../../compiler/program.js';
 import { nameOfPart, shorten, show } from '../../ir/values/wording.js';
 import type { Rehearsal, RehearsedStep } from '../rehearsal/rehearsal.js';
 import type { Expectations } from './case.js';
-import type { CaseFailure } from './failure.js';
+import { type CaseFailure, MOST_FAILURES } from './failure.js';
 
-const MOST_OUTPUT_DIFFERENCES = 20;
 const CONTEXT_CHARACTERS = 20;
 
 /** The nodes of the steps that began, in order. */
@@ -44,8 +43,8 @@ function endingDifferences(expected: Expectations, { status, output, error }: Re
     failures.push({ code: 'ERROR', message, nodeId: error?.nodeId ?? undefined });
   }
   const exact = expected.exactOutput === true;
-  for (const message of expected.output ? compare(expected.output, output ?? null, 'output', exact) : []) {
-    if (failures.push({ code: 'OUTPUT', message }) >= MOST_OUTPUT_DIFFERENCES) break;
+  for (const message of output ? compare(expected.output ?? {}, output, 'output', exact) : []) {
+    if (failures.push({ code: 'OUTPUT', message }) >= MOST_FAILURES) break;
   }
   return failures;
 }
@@ -107,16 +106,16 @@ function pathDifferences(expected: string[], actual: string[], steps: RehearsedS
 
 function visitDifferences({ nodes }: Program, expected: Record<string, number>, actual: Map<string, number>) {
   const times = (count: number) => (count === 1 ? 'once' : `${count} times`);
-  return Object.entries(expected).flatMap(([nodeId, wanted]): CaseFailure[] => {
+  const wrong = Object.entries(expected).filter(([id, wanted]) => !nodes.has(id) || (actual.get(id) ?? 0) !== wanted);
+  return wrong.slice(0, MOST_FAILURES).map(([nodeId, wanted]): CaseFailure => {
     if (!nodes.has(nodeId)) {
       const meant = nearest(nodeId, nodes.keys());
       const message = `\`visits\` names "${shorten(nodeId)}", which is no node.${meant ? ` Did you mean "${meant}"?` : ''}`;
-      return [{ code: 'CASE_INVALID', message }];
+      return { code: 'CASE_INVALID', message };
     }
     const found = actual.get(nodeId) ?? 0;
-    if (found === wanted) return [];
     const did = found === 0 ? 'did not run' : `ran ${times(found)}`;
     const should = wanted === 0 ? 'not to run' : `to run ${times(wanted)}`;
-    return [{ code: 'PATH', message: `"${nodeId}" ${did}, and was expected ${should}.`, nodeId }];
+    return { code: 'PATH', message: `"${nodeId}" ${did}, and was expected ${should}.`, nodeId };
   });
 }

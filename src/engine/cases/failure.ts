@@ -1,6 +1,9 @@
 import { shorten } from '../../ir/values/wording.js';
 import type { Place } from '../rehearsal/rehearsal.js';
 
+/** Of one kind, in one case. More help nobody, and each wrong name costs a search for the one that was meant. */
+export const MOST_FAILURES = 20;
+
 /** One reason why a case did not pass. */
 export interface CaseFailure {
   code: 'CASE_INVALID' | 'UNMOCKED' | 'TIME_LIMIT' | 'STATUS' | 'ERROR' | 'OUTPUT' | 'PATH' | 'REPLY';

@@ -1,3 +1,4 @@
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { withinTime } from '../../base/within-time.js';
 import type { Program } from '../../compiler/program.js';
 import type { Case } from './case.js';
@@ -20,7 +21,11 @@ export function runCases<Runnable extends Program>(
   return withinTime(bench.program.language.limits.casesMs, async (late) => {
     const signal = abandoned ? AbortSignal.any([abandoned, late]) : late;
     const results: CaseResult[] = [];
-    for (const one of cases) results.push(await runCase(bench, one, signal));
+    for (const one of cases) {
+      // A case that is refused never gets to its rehearsal, which would yield.
+      await yieldToEventLoop();
+      results.push(await runCase(bench, one, signal));
+    }
     const branches = coverageOf(bench.program, results);
     const uncovered = branches.filter((branch) => branch.cases.length === 0);
     return { passed: results.every(({ passed }) => passed), results, branches, uncovered };

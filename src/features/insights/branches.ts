@@ -1,5 +1,5 @@
-import { type Json, type JsonObject, isJsonObject } from '../../base/json.js';
-import { hasNext } from '../../ir/document.js';
+import type { Json } from '../../base/json.js';
+import { choicesOf, holderOf } from '../../ir/choices.js';
 import { tokenize } from '../../ir/values/expression-tokens.js';
 import type { ExitCount, Tally } from './count-steps.js';
 import { rate } from './nodes.js';
@@ -54,12 +54,9 @@ export function describeBranches({ programs, currentId }: Versions, tallies: Tal
   return [...insights.values()];
 }
 
-/** None for a node that can only go on to `next`. */
 function branchesOf(node: Node): Branch[] {
-  const exits = [...node.exits.keys()].filter((exit) => exit !== 'next');
-  if (exits.length > 0 && hasNext(node.spec)) exits.unshift('next');
   const keys = new Set<string>();
-  return exits.map((exit) => {
+  return choicesOf(node).map((exit) => {
     const { meaning, ...branch } = identify(node, exit);
     const meant = JSON.stringify([node.id, branch.kind, meaning]);
     // A test that is written twice is two branches, of which the second is never taken.
@@ -72,12 +69,10 @@ function branchesOf(node: Node): Branch[] {
 /** An item of a list is known by its test or its name, and any other exit by its path. */
 function identify({ spec, config }: Node, exit: string): Pick<Branch, 'kind' | 'label'> & { meaning: Json } {
   if (Object.hasOwn(KINDS, exit)) return { kind: KINDS[exit as keyof typeof KINDS], label: null, meaning: null };
-  const [, list = '', index, last = ''] = /^([^/]+)\/(\d+)\/([^/]+)$/.exec(exit) ?? [];
-  const items = ({ ...config } as JsonObject)[list];
-  const item = Array.isArray(items) ? items[Number(index)] : undefined;
-  if (!isJsonObject(item)) return { kind: 'OTHER', label: null, meaning: exit };
+  const holder = holderOf({ config }, exit);
+  if (!holder) return { kind: 'OTHER', label: null, meaning: exit };
 
-  const label = [item.when, item.name].find((text) => typeof text === 'string') ?? null;
+  const { list, item, key: last, label } = holder;
   if (spec.type === 'condition') return { kind: 'CONDITION', label, meaning: withoutSpaces(label ?? '') };
   const itself = label ?? Object.entries(item).filter(([key]) => key !== last);
   return { kind: spec.type === 'intent' ? 'INTENT' : 'OTHER', label, meaning: [list, last, itself] };

@@ -332,6 +332,19 @@ test('coverage lists conditions, intents, rejections, timeouts and error edges',
   });
 });
 
+test('`exactOutput` by itself expects an empty output', async () => {
+  expect(await messages(fetching(), { mocks: { fetch: gives(1) }, expect: { exactOutput: true } })).toEqual([
+    '`output.got` is 1, and was not expected.',
+  ]);
+});
+
+test('only the first of very many wrong names are told', async () => {
+  const naming = (value) => Object.fromEntries(Array.from({ length: 500 }, (_, index) => [`node${index}`, value]));
+
+  expect(await messages(fetching(), { mocks: naming(gives(1)) })).toHaveLength(20);
+  expect(await messages(fetching(), { mocks: { fetch: gives(1) }, expect: { visits: naming(0) } })).toHaveLength(20);
+});
+
 test('cases stop at their limit of time', async () => {
   const flow = looping(call('fetch'));
   flow.nodes[1].times = 25_000;

@@ -1,5 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
+import { defaultLimits } from '../../../src/base/limits.js';
+import { createLanguage } from '../../../src/nodes/language.js';
+import { runCases } from '../../../src/engine/cases/run-cases.js';
+import { readSuites } from '../../../src/cli/test/read-suites.js';
+import { exportOf } from '../../support/bundles.js';
+import { createScratch } from '../../support/scratch.js';
+import { fork } from '../debugging/forking.js';
 import { caseFromRun, casesOf } from '../../support/cases.js';
 import { answer, chatWith, reply as say } from '../../support/chat.js';
 import { approvalFlow, chain, echoFlow } from '../../support/flows.js';
@@ -52,6 +59,50 @@ test('a refund that was approved becomes a case that passes with no call, and ca
   ir.nodes[3].branches[0].when = '$.orderDetail.total <= 1000';
   await workflow.save(ir);
   expect((await casesOf(weft, workflow).run()).results[0].failures).toMatchObject([{ code: 'PATH', nodeId: 'route' }]);
+});
+
+test('a claim that went round once becomes a case, which passes from the exported bundle too', async ({ weft }) => {
+  const workflow = await weft.publish(JSON.parse(readFileSync('examples/expense-approval.json', 'utf8')));
+  const run = await workflow.start({ items: [{ amount: 300 }, { amount: 20 }] }).untilWaiting();
+  await run.approve({ data: { items: [{ amount: 300, receipt: 'R-1' }] } });
+  await run.untilWaiting();
+  await run.approve({ nodeId: 'finance' });
+  await run.untilWaiting();
+  await run.reject({ nodeId: 'manager' });
+
+  expect(await passingCase(weft, workflow, run)).toMatchObject({
+    notes: [],
+    expect: { output: { outcome: 'rejected' } },
+  });
+
+  const folder = createScratch({ 'bundle.yaml': await exportOf(weft, workflow, { syntax: 'YAML' }) });
+  const [suite] = await readSuites([`${folder}/bundle.yaml`], undefined, createLanguage({ limits: defaultLimits }));
+  expect(await runCases({ ...suite, now: new Date() }, suite.cases)).toMatchObject({ passed: true, results: [{}] });
+});
+
+test('a fork is repeated with what it reused and what was edited', async ({ weft, tools }) => {
+  await serve(weft, tools, { first: 1, second: 2, third: 3 });
+  const done = end('done', { all: ['$.first', '$.second', '$.third'] });
+  const workflow = await weft.publish(chain([call('first'), call('second'), call('third'), done]));
+  const run = await workflow.start().untilFinished();
+
+  const made = await passingCase(weft, workflow, await fork(weft, run, 'second', { output: { result: 9 } }));
+
+  expect(made.expect.output).toEqual({ all: [1, 9, 3] });
+});
+
+test('a fork that edited one pass of a loop is repeated', async ({ weft, tools }) => {
+  await serve(weft, tools, { fetch: 1 });
+  const body = {
+    nodes: [{ id: 'pass', type: 'start', next: 'fetch' }, call('fetch', { next: 'got' }), end('got', { v: '$.fetch' })],
+  };
+  const each = { id: 'each', type: 'loop', times: 3, body, outputMapping: { all: '$.results' } };
+  const workflow = await weft.publish(chain([each, end('done', { all: '$.all[*].v' })]));
+  const run = await workflow.start().untilFinished();
+
+  const made = await passingCase(weft, workflow, await fork(weft, run, 'fetch', { nth: 2, output: { result: 9 } }));
+
+  expect(made.expect.output).toEqual({ all: [1, 9, 1] });
 });
 
 test('passes, retries that ran out and a child are repeated', async ({ weft, tools }) => {
