@@ -4,7 +4,7 @@ import { required } from '../base/required.js';
 import type { PlannedNode } from '../compiler/program.js';
 import type { Run, Transaction } from '../db/database.js';
 import { calleeOf } from '../nodes/node-type.js';
-import type { Child } from './children.js';
+import type { Child, RecordedChild } from './children.js';
 import { selectRouted } from './routing.js';
 import type { EngineServices } from './services.js';
 import { type WaitAnswer, errorAnswer } from './waits.js';
@@ -12,21 +12,26 @@ import { type WaitAnswer, errorAnswer } from './waits.js';
 /** What answers a wait as it opens: a child run, a refusal or, with neither, someone outside. */
 export type Answerer = { child?: Child; refusal?: WaitAnswer };
 
-/** Looks up what a node's callee is now. A workflow is run at its live version, or its canary. */
+/**
+ * Looks up what a node's callee is now. A workflow is run at its live version, or its canary. A fork stays with the
+ * `recorded` one whatever the callee has become, since another would do its work over.
+ */
 export async function findAnswerer(
   services: EngineServices,
   tx: Transaction,
   { tenantId, conversationId, startedBy }: Run,
   { spec, config }: PlannedNode,
-  given: Json,
+  { input: given, recorded }: { input: Json; recorded?: RecordedChild },
 ): Promise<Answerer> {
   const stages = required(calleeOf(spec));
   try {
     const callee = await services.findCallee(tx, tenantId, stages.name(config));
     const input = callee.acceptInput(isJsonObject(given) ? given : {});
+    const detached = stages.detached(config);
+    if (recorded) return { child: { ...recorded, ...(await selectHome(tx, recorded.workflowId)), input, detached } };
     if (callee.workflowId === undefined) return {};
     const live = await selectLive(tx, callee.workflowId, conversationId ?? startedBy);
-    return { child: { ...live, input, detached: stages.detached(config) } };
+    return { child: { ...live, input, detached } };
   } catch (error) {
     if (error instanceof StepError) return { refusal: errorAnswer(error) };
     throw error;
@@ -50,6 +55,12 @@ export async function acceptChildAnswer(
     if (error instanceof StepError) return errorAnswer(error);
     throw error;
   }
+}
+
+async function selectHome(tx: Transaction, workflowId: string): Promise<Pick<Child, 'workspaceId'>> {
+  const home = await tx.workflow.findUnique({ where: { id: workflowId }, select: { workspaceId: true } });
+  if (home) return home;
+  throw new StepError('NOT_FOUND', 'The workflow that it ran has been deleted.', { hint: 'Fork from this step.' });
 }
 
 async function selectLive(tx: Transaction, workflowId: string, key: string): Promise<Omit<Child, 'input'>> {

@@ -16,6 +16,9 @@ export interface Child extends Pick<Run, 'workspaceId' | 'workflowId' | 'version
   detached?: boolean;
 }
 
+/** A child that a fork goes through again. */
+export type RecordedChild = Pick<Child, 'workflowId' | 'versionId' | 'programId' | 'recordScope'>;
+
 /** The child that a node was linked to when its workflow was published. */
 export function linkedChild({ children }: LoadedProgram, parent: Run, { key, version, input }: ChildRequest): Child {
   const { workflowId, versionId, programId } = required(

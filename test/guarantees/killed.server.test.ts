@@ -1,12 +1,13 @@
 // One SIGKILL catches a run at each place that matters, and each test looks at what became of some of them.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { fork, reusedIn } from '../features/debugging/forking.js';
 import { approvalFlow, echoFlow } from '../support/flows.js';
 import { startModelServer } from '../support/model-server.js';
 import { startServer } from '../support/server.js';
 import { createTenant } from '../support/tenant.js';
 import { hang, startToolServer } from '../support/tool-server.js';
 import { startFaultyWeft } from './faults.js';
-import { addTool, call, countingUp, flowOf, keysSentTo } from './shop.js';
+import { addTool, call, countingUp, flowOf, forkOf, keysSentTo } from './shop.js';
 
 const PLACES = ['before', 'during', 'after'];
 const runs = {};
@@ -69,6 +70,13 @@ beforeAll(async () => {
   victim.work();
   await Promise.all([...inPlace, runs.waiting.untilWaiting()]);
   eventsSeen = await subscriber.take(3);
+
+  await addTool(weft, tools, 'POST', 'paid');
+  await addTool(weft, tools, 'GET', 'chosen', () => (tools.callsTo('/chosen').length === 2 ? hang() : { ok: true }));
+  const original = await (await weft.publish(forkOf(call('chosen'), call('paid')))).start().untilFinished();
+  runs.fork = await fork(weft, original, 'chosen');
+  await tools.untilCall('/chosen', 2);
+
   await approval.publish(approvalFlow({ answer: 'new' }));
   await republished.publish(echoFlow({ id: twoCalls.id }));
   runs.newer = await approval.start();
@@ -98,6 +106,13 @@ describe('a step whose result was recorded never runs again', () => {
 
     expect(tools.callsTo('/first')).toHaveLength(1);
     expect(await runs.twoCalls.step('first')).toMatchObject({ status: 'COMPLETED', attempts: 1 });
+  });
+
+  test('in a fork that had yet to come to it', async () => {
+    await runs.fork.output();
+
+    expect(await reusedIn(runs.fork)).toEqual(['paid']);
+    expect([tools.callsTo('/paid').length, tools.callsTo('/chosen').length]).toEqual([1, 3]);
   });
 
   test('between two tool rounds', async () => {

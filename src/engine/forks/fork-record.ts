@@ -2,8 +2,7 @@ import { required } from '../../base/required.js';
 import type { PlannedNode } from '../../compiler/program.js';
 import type { RunRecord } from '../../compiler/recall.js';
 import type { Run } from '../../db/database.js';
-import type { WaitRequest } from '../../nodes/node-type.js';
-import type { Child } from '../children.js';
+import type { RecordedChild } from '../children.js';
 import type { LoadedProgram } from '../programs.js';
 import { createRecord } from '../recorded/record.js';
 import type { Recording } from '../recorded/recording.js';
@@ -33,10 +32,8 @@ export class ForkRecord {
     }
   }
 
-  /** The child of a step that enters its recorded one. An agent stays on the version that it ran, as its caller does. */
-  entering(scope: number, { child: linked }: WaitRequest): (child: Child) => Child {
+  childOf(scope: number): RecordedChild {
     const { workflowId, versionId, programId } = required(this.#children.get(scope));
-    const entered = { ...(!linked && { versionId, programId }), recordScope: scope };
-    return (child) => (child.workflowId === workflowId ? { ...child, ...entered } : child);
+    return { workflowId, versionId, programId, recordScope: scope };
   }
 }

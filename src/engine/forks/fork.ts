@@ -19,7 +19,7 @@ import { announceStatus } from '../status.js';
 import { unpackAll } from '../unpack-all.js';
 import { mayAskPerson, requireFittingEdit } from './edit.js';
 import { requireKeepsSecrets } from './keeps-secrets.js';
-import { type Intent, planFork } from './plan.js';
+import { type Intent, planFork, repeatsWork } from './plan.js';
 import { storeRecordings } from './recordings.js';
 
 export interface ForkRequest {
@@ -32,12 +32,13 @@ export interface ForkRequest {
   /** The program of the draft, to run in place of the original's. */
   draftId?: string;
   edit?: { output: Json; fileIds: string[] };
-  reusesDecisions: boolean;
+  /** `toResume` reuses them only if the fork does nothing again that the original has done. */
+  reusesDecisions: 'always' | 'toResume' | 'never';
 }
 
 export async function forkRun(services: EngineServices, tx: Transaction, request: ForkRequest): Promise<Run> {
   const { programs, masks, language } = services;
-  const { top, step, startedBy, draftId, edit } = request;
+  const { top, step, startedBy, draftId, edit, reusesDecisions } = request;
   const { tenantId, workspaceId, workflowId } = top;
   await admitRun(tx, { tenantId, workflowId }, language.limits.queuedRuns);
   const path = pathTo(request);
@@ -66,11 +67,13 @@ export async function forkRun(services: EngineServices, tx: Transaction, request
   }
   if (draftId) await requireKeepsSecrets(tx, programs, top.programId, draftId);
 
-  const planned = planFork(await readFamily(tx, programs, top, family), {
+  const found = await readFamily(tx, programs, top, family);
+  const planned = planFork(found, {
     path,
     edited: edit !== undefined,
     masked: (await masks.ofRuns(tx, [top])).has(top.id),
-    reusesDecisions: request.reusesDecisions,
+    reusesDecisions:
+      reusesDecisions === 'toResume' ? !repeatsWork(found, { path, programs: loaded }) : reusesDecisions === 'always',
     programs: loaded,
   });
   const id = newId('run');

@@ -82,6 +82,24 @@ export function planFork(top: Found[], intent: Intent): Planned[] {
   return planned;
 }
 
+/** Whether the fork may do again what the original has done. `steps` are those of the first run on the path. */
+export function repeatsWork(steps: Found[], { path, programs }: Pick<Intent, 'path' | 'programs'>): boolean {
+  const [target, ...further] = path;
+  if (!target) return false;
+  const chosen = required(steps.find(({ step }) => step?.number === target.number));
+  const places = steps.map(({ facts }) => facts.place);
+  const relationOf = relationTo(chosen.facts.place, places, required(programs.get(target.run.programId)));
+  return steps.some((found) => {
+    if (found === chosen && further.length > 0)
+      return repeatsWork(required(found.below).steps, { path: further, programs });
+    return relationOf(found.facts.place) !== 'apart' && didWork(found);
+  });
+}
+
+function didWork({ facts, values, below }: Found): boolean {
+  return below ? below.steps.some(didWork) : facts.hasParts || (values !== undefined && facts.status === 'COMPLETED');
+}
+
 function chosenStep(known: Facts, edited: boolean): Omit<Planned, 'scope'> {
   const anew = { beganAt: null, endedAt: null, attempts: 1, retried: [], child: undefined };
   return { facts: { ...known, ...anew, role: 'chosen', edited }, values: edited ? 'edit' : undefined };

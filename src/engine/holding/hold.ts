@@ -163,8 +163,8 @@ export class Hold implements Host {
 
   wait(step: LiveStep, request: WaitRequest): void {
     const { scope } = step;
-    const enter = scope === undefined ? undefined : this.#fork?.entering(scope, request);
-    this.#waits.open(this.trace.stepOf(step), request, enter);
+    const recorded = scope === undefined ? undefined : this.#fork?.childOf(scope);
+    this.#waits.open(this.trace.stepOf(step), request, recorded);
   }
 
   release(step: LiveStep): void {

@@ -6,7 +6,7 @@ import type { Packer } from '../../db/blobs.js';
 import type { Run, Transaction, Wait } from '../../db/database.js';
 import { type WaitRequest, calleeOf } from '../../nodes/node-type.js';
 import { type Answerer, acceptChildAnswer, findAnswerer } from '../callees.js';
-import { type Child, linkedChild, startChild } from '../children.js';
+import { type RecordedChild, linkedChild, startChild } from '../children.js';
 import { closeWaits } from '../finish.js';
 import type { StepRecord } from '../journal/batch.js';
 import { byKeeper } from '../keepers.js';
@@ -18,11 +18,13 @@ import { type StoredAnswer, type WaitAnswer, storeAnswer } from '../waits.js';
 /** PostgreSQL cannot read the way that JavaScript writes a year after 9999. */
 const LATEST_DEADLINE = new Date('9999-12-31');
 
+type Opening = { step: StepRecord; request: WaitRequest; recorded?: RecordedChild };
+
 /** The waits of one held run, and the changes to their rows that the next commit makes. */
 export class OpenWaits {
   /** By step number. */
   readonly #open: Map<number, Wait>;
-  readonly #unstored = new Map<Wait, { step: StepRecord; request: WaitRequest; enter?: (child: Child) => Child }>();
+  readonly #unstored = new Map<Wait, Opening>();
   #closed: Wait[] = [];
 
   constructor(
@@ -47,8 +49,7 @@ export class OpenWaits {
     return wait?.kind === 'callback' ? wait : undefined;
   }
 
-  /** `enter` makes the child that answers, if one does, go through a recorded one again. */
-  open(step: StepRecord, request: WaitRequest, enter?: (child: Child) => Child): void {
+  open(step: StepRecord, request: WaitRequest, recorded?: RecordedChild): void {
     const { number, nodeId } = step;
     const { kind, dueAt } = request;
     const { id: runId, tenantId } = this.run;
@@ -65,7 +66,7 @@ export class OpenWaits {
       createdAt: this.services.clock.now(),
     };
     this.#open.set(number, wait);
-    this.#unstored.set(wait, { step, request, enter });
+    this.#unstored.set(wait, { step, request, recorded });
   }
 
   close(stepNumber: number): void {
@@ -82,9 +83,8 @@ export class OpenWaits {
     this.#closed = [];
     await closeWaits(this.services, tx, closed);
     const answerers = new Map<Wait, Answerer>();
-    for (const [wait, { step, request, enter }] of opened) {
-      const answerer = await this.#answererOf(tx, step, request);
-      if (answerer.child && enter) answerer.child = enter(answerer.child);
+    for (const [wait, opening] of opened) {
+      const answerer = await this.#answererOf(tx, opening);
       if (answerer.child || answerer.refusal) wait.kind = 'child';
       answerers.set(wait, answerer);
     }
@@ -124,12 +124,15 @@ export class OpenWaits {
     return answers;
   }
 
-  async #answererOf(tx: Transaction, { nodeId, input = null }: StepRecord, request: WaitRequest): Promise<Answerer> {
-    if (request.child) return { child: linkedChild(this.program, this.run, request.child) };
+  async #answererOf(tx: Transaction, { step, request, recorded }: Opening): Promise<Answerer> {
+    const { nodeId, input = null } = step;
+    if (request.child) {
+      return { child: { ...linkedChild(this.program, this.run, request.child), recordScope: recorded?.recordScope } };
+    }
     const node = required(this.program.nodes.get(nodeId));
     // A step with a callee also has timers, between its attempts.
     return request.kind === 'callback' && calleeOf(node.spec)
-      ? findAnswerer(this.services, tx, this.run, node, input)
+      ? findAnswerer(this.services, tx, this.run, node, { input, recorded })
       : {};
   }
 }

@@ -52,7 +52,7 @@ export async function readFamily(tx: Transaction, programs: Programs, top: Run, 
       if (child) facts.child = childOf(child);
       if (!earlier) return found;
       const { place, began, ended, fatal } = facts;
-      if (!child && values && (row.reused || !hasEnded(facts))) {
+      if (!child && values && (row.reused || !hasEnded(facts) || wasRefused(facts, earlier.facts))) {
         return { ...earlier, step, facts: { ...earlier.facts, ...(row.reused && { fatal }), place, began, ended } };
       }
       const { sys, beganAt, endedAt } = earlier.facts;
@@ -63,6 +63,11 @@ export async function readFamily(tx: Transaction, programs: Programs, top: Run, 
   }
 
   return read(top);
+}
+
+/** A fork that declined to make a call has learnt nothing about it, so the earlier record stands. */
+function wasRefused({ errorCode, exit }: Facts, earlier: Facts): boolean {
+  return exit === null && (errorCode === 'CALL_CHANGED' || (errorCode === 'OUTCOME_UNKNOWN' && !hasEnded(earlier)));
 }
 
 function childOf({ workflowId, versionId, programId, status, errorNodeId }: Run): Facts['child'] {

@@ -54,7 +54,9 @@ export async function forkRun(ctx: RequestContext, { stepId, output = null, draf
       startedBy: actor.id,
       draftId: draft ? await freeze(ctx, tx, workflow, top) : undefined,
       edit: output === null ? undefined : { output, fileIds: await requireFiles(ctx, tx, output) },
-      reusesDecisions: may(actor, 'edit', 'Workflow', workflow) || (await isFirstResumption(tx, top, family, step)),
+      reusesDecisions: may(actor, 'edit', 'Workflow', workflow)
+        ? 'always'
+        : await reuseForStarter(tx, top, family, step),
     });
     const details = { stepId, nodeId: step.nodeId, edited: output !== null, versionId: created.versionId };
     await recordAudit(ctx, tx, 'run.forked', created, { workflowId: workflow.id, runId: run.id, ...details });
@@ -95,16 +97,16 @@ async function requireFiles(ctx: RequestContext, tx: Transaction, output: Json):
 }
 
 /** Someone who can only start runs could otherwise have one approved payment made as often as they like. */
-async function isFirstResumption(
+async function reuseForStarter(
   tx: Transaction,
   top: Run,
   family: Run[],
   step: Pick<Step, 'runId' | 'status' | 'exit'>,
 ) {
   const failed = (id: string) => family.some((run) => run.id === id && run.status === 'FAILED');
-  if (step.status !== 'FAILED' || step.exit !== null || !failed(top.id) || !failed(step.runId)) return false;
+  if (step.status !== 'FAILED' || step.exit !== null || !failed(top.id) || !failed(step.runId)) return 'never';
   const where = { workflowId: top.workflowId, id: { gt: top.id }, forkedRunId: { in: family.map(({ id }) => id) } };
-  return (await tx.run.findFirst({ where, select: { id: true } })) === null;
+  return (await tx.run.findFirst({ where, select: { id: true } })) ? 'never' : 'toResume';
 }
 
 export async function readForkedFrom(ctx: RequestContext, { forkedRunId }: Run): Promise<Run | null> {

@@ -107,6 +107,50 @@ describe('an approval', () => {
     await (await fork(runner, resumed, 'pay')).untilWaiting();
     expect(counts('a', 'pay')).toEqual([1, 2]);
   });
+
+  test.for(['child', 'each', 'lookup'])(
+    'is asked for again if such a resumption from "%s" would pay again',
+    async (from, { weft, tools }) => {
+      const { post, counts } = callsOf(tools);
+      const runner = await weft.as('runner');
+      const [pay, mail] = [post('pay'), post('mail')];
+      await weft.publish(chain([pay, mail, end()], { id: 'inner' }));
+      const nodes = {
+        child: [child('inner')],
+        each: [
+          loop(
+            [
+              { ...pay, next: 'mail' },
+              { ...mail, next: [] },
+            ],
+            { times: 1 },
+          ),
+        ],
+        lookup: [loop([post('lookup', {}, { next: [] })], { times: 1, onItemError: 'skip' }), pay, mail],
+      }[from];
+      const workflow = await weft.publish(chain([review({ inputMapping: {} }), ...nodes, end()]));
+      for (const route of ['/lookup', '/mail']) tools.route(route, reply(500));
+      const run = await approved(runner.workflow(workflow).start(), weft);
+
+      const again = await fork(runner, run, from, { waitMs: 60_000 });
+
+      expect([await reusedIn(again), counts('pay')]).toEqual([[], [1]]);
+    },
+  );
+
+  test('is reused by such a resumption from the step that failed in a child', async ({ weft, tools }) => {
+    const { post, counts } = callsOf(tools);
+    const runner = await weft.as('runner');
+    await weft.publish(chain([post('pay'), post('mail'), end()], { id: 'inner' }));
+    const workflow = await weft.publish(chain([review({ inputMapping: {} }), child('inner'), end()]));
+    tools.route('/mail', reply(500));
+    const run = await approved(runner.workflow(workflow).start(), weft);
+    tools.route('/mail', {});
+
+    await (await fork(runner, await childOf(weft, run), 'mail')).output();
+
+    expect(counts('pay', 'mail')).toEqual([1, 2]);
+  });
 });
 
 test('an edit, the draft and an old version need the right to edit, and the log has no values', async ({
@@ -133,6 +177,24 @@ test('an edit, the draft and an old version need the right to edit, and the log 
     { runId: run.id, nodeId: 'a', edited: true },
   ]);
   expect(details).not.toContain('private');
+});
+
+test('a child in another workspace is neither edited nor read by way of a fork', async ({ weft, tools }) => {
+  const { post } = callsOf(tools);
+  const workspaceId = await weft.createWorkspace();
+  const inner = await weft.publish(chain([post('a'), end()], { id: 'inner' }), { workspaceId });
+  await registerAgent(weft, 'helper', { workflowId: inner.id });
+  const workflow = await weft.publish(chain([{ id: 'ask', type: 'agent', agent: 'helper' }, post('b'), end()]));
+  const run = await workflow.start().untilFinished();
+  const below = await childOf(weft, run);
+  const here = await weft.as('configurator', { workspaceId: weft.workspaceId });
+  const there = await weft.as('configurator', { workspaceId });
+
+  await refusal(fork(here, below, 'a', { output: { body: {} } }), 'NOT_FOUND');
+  await refusal(fork(there, below, 'a'), 'NOT_FOUND');
+  const again = await fork(here, run, 'ask');
+  await again.output();
+  expect((await again.steps('childRun { id }')).filter(({ childRun }) => childRun)).toEqual([]);
 });
 
 describe('sensitive values', () => {

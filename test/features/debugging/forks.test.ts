@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { callBack, registerAgent, remoteAgent } from '../../support/agents.js';
 import { chain } from '../../support/flows.js';
@@ -55,6 +56,37 @@ test('an edited output chooses the branch, and stays in a fork of the fork', asy
   for (const stepId of ['stp_1', '\0', `${(await run.step('a')).id}99999999999`]) {
     await refusal(weft.mutate('runFork', { stepId }), 'NOT_FOUND');
   }
+});
+
+test('a refund goes on from an edited rating, and from its payment once the tool is mended', async ({
+  weft,
+  model,
+  tools,
+}) => {
+  model.script('high');
+  tools.route('/orders/:id', { total: 45 });
+  tools.route('/old', reply(404));
+  tools.route('/refunds', { id: 'R-1' });
+  await weft.registerTool(tools.tool('orderLookup', 'GET /orders/{orderId}'));
+  const { id: toolId } = await weft.registerTool(tools.tool('refundIssue', 'POST /old'));
+  const ir = JSON.parse(readFileSync(new URL('../../../examples/order-refund.json', import.meta.url), 'utf8'));
+  const run = await (await weft.publish(ir)).start({ orderId: 'A-1' }).untilWaiting();
+  await run.approve();
+  expect(await run.error()).toMatchObject({ nodeId: 'pay' });
+  await weft.mutate('toolUpdate', { toolId, http: tools.tool('refundIssue', 'POST /refunds').http });
+
+  const resumed = await fork(weft, run, 'pay');
+  expect(await resumed.output()).toEqual({ outcome: 'refunded', refundId: 'R-1' });
+  expect(await reusedIn(resumed)).toEqual(['load_order', 'rate_risk', 'review']);
+
+  const medium = await (await fork(weft, run, 'rate_risk', { output: { output: 'medium' } })).untilWaiting();
+  expect(await medium.approvals()).toMatchObject([{ context: { risk: 'medium' } }]);
+
+  const { output: shown } = await run.step('rate_risk');
+  const low = await fork(weft, run, 'rate_risk', { output: { ...shown, output: 'low' } });
+  expect(await low.output()).toEqual({ outcome: 'refunded', refundId: 'R-1' });
+  expect(await low.read('usage { outputTokens }')).toEqual({ usage: { outputTokens: 0 } });
+  expect([model.requests.length, tools.callsTo('/orders/:id').length]).toEqual([1, 1]);
 });
 
 test('a failed run is resumed, on its version or on a mended draft', async ({ weft, tools }) => {
@@ -170,6 +202,42 @@ describe('what is not downstream is reused', () => {
     expect(await (await fork(weft, await childOf(weft, run), 'b')).output()).toEqual({ got: { a: 1, b: 2 } });
   });
 
+  test.for(['another workflow', 'a service'])('in it, though the agent is now %s', async (now, { weft, tools }) => {
+    const { post, counts } = callsOf(tools);
+    const stateSchema = { a: { type: 'integer', sensitive: true } };
+    const inner = await weft.publish(chain([post('a'), end('a')], { id: 'inner', stateSchema }));
+    const other = await weft.publish(chain([post('other'), end()], { id: 'other' }));
+    const { id: agentId } = await registerAgent(weft, 'helper', { workflowId: inner.id });
+    const ask = { id: 'ask', type: 'agent', agent: 'helper' };
+    const run = await (await weft.publish(chain([ask, post('b'), end()]))).start().untilFinished();
+    const target =
+      now === 'a service' ? { workflowId: null, http: { url: `${tools.url}/other` } } : { workflowId: other.id };
+    await weft.mutate('agentUpdate', { agentId, ...target });
+
+    await (await fork(weft, run, 'b')).output();
+
+    expect(counts('a', 'other', 'b')).toEqual([1, 0, 2]);
+  });
+
+  test.for([false, true])('in a detached agent, with sensitive values: %s', async (sensitive, { weft, tools }) => {
+    const { post, counts } = callsOf(tools);
+    const stateSchema = { a: { type: 'integer', sensitive } };
+    const inner = await weft.publish(chain([post('a'), post('b'), end()], { id: 'inner', stateSchema }));
+    await registerAgent(weft, 'helper', { workflowId: inner.id });
+    const ask = { id: 'ask', type: 'agent', agent: 'helper', mode: 'detached' };
+    const run = await (await weft.publish(chain([ask, post('c'), end()]))).start().untilFinished();
+    const detached = await (await childOf(weft, run)).untilFinished();
+
+    const later = await (await fork(weft, run, 'c')).untilFinished();
+    if (sensitive) await (await childOf(weft, later)).output();
+    expect(counts('a', 'b', 'c')).toEqual([1, 1, 2]);
+
+    const inside = await fork(weft, detached, 'b');
+    await inside.output();
+    await (await childOf(weft, inside)).output();
+    expect(counts('a', 'b', 'c')).toEqual([1, 2, 2]);
+  });
+
   test('between an asynchronous agent and the wait for it', async ({ weft, tools }) => {
     const { post, counts } = callsOf(tools);
     const request = await remoteAgent(weft, tools);
@@ -258,6 +326,57 @@ describe('a call that is not safe to repeat', () => {
     const settled = await fork(weft, resumed, 'pay', { output: { body: { nth: 'paid' } } });
     expect(await settled.output()).toEqual({ pay: 'paid', read: 'ok', failing: 'ok' });
     expect(counts('pay', 'read', 'failing')).toEqual([1, 2, 2]);
+  });
+
+  test('is still in doubt in a fork of the fork that would not make it', async ({ weft, tools }) => {
+    const { post, counts } = callsOf(tools);
+    const pay = post('pay', {}, { next: 'done', errorNext: 'undo' });
+    const nodes = [pay, post('undo', {}, { next: 'done' }), post('failing', {}, { next: 'done' })];
+    tools.route('/pay', hang);
+    tools.route('/failing', () => tools.untilCall('/pay').then(() => reply(500)));
+    const run = await (await weft.publish(flow([start(['pay', 'failing']), ...nodes, end()]))).start().untilFinished();
+    tools.route('/failing', {});
+
+    const first = await (await fork(weft, run, 'failing')).untilFinished();
+    const second = await fork(weft, first, 'failing');
+
+    expect(await second.error()).toMatchObject({ code: 'OUTCOME_UNKNOWN', nodeId: 'pay' });
+    expect(counts('pay', 'undo')).toEqual([1, 0]);
+  });
+
+  test('is reused once a draft that had changed it is put right', async ({ weft, tools }) => {
+    const { post, counts } = callsOf(tools);
+    const version = (n: number) =>
+      flow([start(['pay', 'a']), post('pay', { n }, { next: 'done' }), post('a', {}, { next: 'done' }), end('pay')]);
+    const workflow = await weft.publish(version(1));
+    const run = await workflow.start().untilFinished();
+    await workflow.save(version(2));
+    const tried = await fork(weft, run, 'a', { draft: true });
+    expect(await tried.error()).toMatchObject({ code: 'CALL_CHANGED' });
+    await workflow.save(version(1));
+
+    expect(await (await fork(weft, tried, 'a', { draft: true })).output()).toEqual({ pay: 1 });
+    expect(counts('pay')).toEqual([1]);
+  });
+
+  test('is not made again by a model that had it as a tool', async ({ weft, tools, model }) => {
+    const { post, counts } = callsOf(tools);
+    tools.route('/pay', {});
+    await weft.registerTool(tools.tool('pay', 'POST /pay'));
+    model.script({ calls: [['pay', {}]] }, 'Paid');
+    const ask = { id: 'ask', type: 'llm', model: 'default', tools: ['pay'], outputMapping: { said: '$.text' } };
+    const version = (promptTemplate: string) => chain([{ ...ask, promptTemplate }, post('a'), end('said')]);
+    const workflow = await weft.publish(version('Pay'));
+    const run = await workflow.start().untilFinished();
+    await workflow.save(version('Please pay'));
+
+    const again = await fork(weft, run, 'a');
+    expect(await again.output()).toEqual({ said: 'Paid' });
+    for (const from of [run, again]) {
+      const tried = await fork(weft, from, 'a', { draft: true });
+      expect(await tried.error()).toMatchObject({ code: 'CALL_CHANGED', nodeId: 'ask' });
+    }
+    expect([model.requests.length, ...counts('pay')]).toEqual([2, 1]);
   });
 
   test('keeps its failure when another branch is forked', async ({ weft, tools }) => {
