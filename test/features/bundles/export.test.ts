@@ -218,6 +218,30 @@ test('a credential that was typed into a node stops the export, and is not quote
   expect(await exportOf(weft, workflow)).toContain('television');
 });
 
+test('a credential elsewhere in a workflow stops the export too', async ({ weft }) => {
+  const post = { id: 'post', type: 'http', method: 'POST', url: 'https://example.com/a' };
+  const flow = (request, stateSchema = {}) => ({ ...chain([{ ...post, ...request }]), stateSchema });
+  const workflow = await weft.create(flow({}));
+  const typed: [string, object][] = [
+    ['/body/login/client_secret', flow({ body: { login: { client_secret: 'hidden-12345' } } })],
+    ['/inputMapping/apiKey/$literal', flow({ inputMapping: { apiKey: { $literal: 'hidden-12345' } } })],
+    ['/url', flow({ url: 'https://example.com/api/webhooks/12345/hidden-hidden' })],
+    ['/body', flow({ body: 'Sign in with sk-hidden-12345-hidden' })],
+    ['/stateSchema/pass/default', flow({}, { pass: { type: 'string', sensitive: true, default: 'hiddenword' } })],
+    ['/stateSchema/apiKey/default', flow({}, { apiKey: { type: 'string', default: 'hidden-12345' } })],
+  ];
+
+  for (const [path, ir] of typed) {
+    await workflow.save(ir);
+    const refusal = await exportOf(weft, workflow).catch((error) => error);
+    expect(refusal).toMatchObject({ code: 'SECRET_IN_WORKFLOW', message: expect.stringContaining(`${path},`) });
+    expect(refusal.message).not.toContain('hidden');
+  }
+  const body = { password: '$.password2', key: 'order-12345', hint: 'Like sk-xxxxxxxxxxxxxxxxxxxx' };
+  await workflow.save(flow({ body }, { password2: { type: 'string', sensitive: true, default: '' } }));
+  expect(await exportOf(weft, workflow)).toContain('order-12345');
+});
+
 test('too many versions are refused both ways', async ({ weft }) => {
   const leaf = await weft.create(saying('leaf', 'same'));
   const numbers = [];
