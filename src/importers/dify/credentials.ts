@@ -1,4 +1,5 @@
 import { type Json, type JsonObject, isJsonObject, mapValues } from '../../base/json.js';
+import { KEY_FORMS } from '../../base/key-forms.js';
 import { objectsIn, textOf } from './shapes.js';
 
 /** What stands where a credential stood. */
@@ -7,20 +8,21 @@ export const REMOVED = 'CREDENTIAL_REMOVED';
 const SURE_NAME =
   /(api|access|secret|private|subscription|app)[-_ ]?key$|secret$|passw(or)?d$|pwd$|(access|auth|api|bot|refresh)[-_ ]?token$|^(proxy-)?authorization$|^cookie$/i;
 const LIKELY_NAME = /key$|token$|secret|credentials?$|signature$|^(sig|sign|auth|[as]k|appcode)$/i;
+const SESSION_NAME = /sess(ion)?[-_ ]?(id|data)$|cookies?$/i;
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+/** Such as `loan_total`, `address_line_2` and `dueDate`. */
+const IDENTIFIER = /^[a-z]+\d{0,2}(?:(?:[_.-][a-z]+|[A-Z][a-z]+)\d{0,2}|_\d{1,2})+$/;
 /** In code and prompts, what stands for a value that comes later. */
 const PLACEHOLDER = /^[$<%]|\{/;
 
 /** Each match is the credential alone. */
 const KNOWN_FORMS = [
-  /(?<![\w-])(?:sk-|gh[pousr]_|github_pat_|xox[abprs]-|AKI[AD]|AIza|LTAI|tvly-)[\w-]{16,}/g,
+  ...KEY_FORMS,
   /(?<![\w-])(?:app|dataset)-[a-z\d]{24}(?![\w-])/gi,
   /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}/g,
-  /(?<=PRIVATE KEY-----)[^-]{32,}/g,
   /(?<=\b(?:Bearer|Basic) )(?=[a-z._~+/-]{0,64}\d)[\w.~+/=-]{8,}/gi,
-  /(?<=:\/\/[^\s/:@]{0,100}:)[^\s/@{]{1,200}(?=@)/g,
-  /(?<=hooks\.slack\.com\/services\/|\/api\/webhooks\/|\/bot\/v2\/hook\/)[\w/-]{16,}/g,
+  /(?<=:\/\/[^\s/:@]{0,100}:)(?!<)[^\s/@{]{1,200}(?=@)/g,
   /(?<=\/(?:sse|mcp)\/)(?=[a-z_-]{0,64}\d)[\w-]{12,}|(?<=\/)(?=[a-z_-]{0,64}\d)[\w-]{12,}(?=\/(?:sse|mcp)\b)/gi,
-  /(?<=api\.telegram\.org\/bot)\d+:[\w-]+/g,
 ];
 const IN_QUERY = /(?<=[?&])([\w.-]{1,60})(=)([^\s&#"'\\)]+)/g;
 const ASSIGNED = /(?<![\w-])([\w-]{1,60})(\\?["']?\s{0,5}[:=]\s{0,5}\\?["'])([^\s"'\\]{4,500})(?=\\?["'])/g;
@@ -48,7 +50,8 @@ export function withoutCredentials(document: Json): Json {
     const isGiven = (name: string, value: string) => isCredential(name, value) && !PLACEHOLDER.test(value);
     // Code and prompts use such names for much else, so there the value has to look the part.
     const looksSecret = (name: string, value: string) =>
-      isGiven(name, value) && (isOpaque(value, 8) || value.length >= 16);
+      isGiven(name, value) &&
+      (isOpaque(value, 8) || value.length >= 16 || (/passw|pwd/i.test(name) && /^[!-~]*\d/.test(value)));
     return removePairs(removePairs(plain, IN_QUERY, isGiven), ASSIGNED, looksSecret);
   }
 
@@ -95,8 +98,11 @@ export function removalsIn(value: Json, path = ''): string[] {
 
 function isCredential(name: string, value: string): boolean {
   if (SURE_NAME.test(name)) return true;
+  // A session with a UUID is usually a conversation, and no login.
+  if (SESSION_NAME.test(name)) return isOpaque(value, 16) && !UUID.test(value);
+  if (/^key$/i.test(name) && IDENTIFIER.test(value)) return false;
   // A `sort_key` or a `cacheKey` is usually no secret.
-  if (/.key$/i.test(name)) return isOpaque(value, 16);
+  if (/.key$/i.test(name)) return isOpaque(value, 16) && !IDENTIFIER.test(value);
   return LIKELY_NAME.test(name) && /^[!-~]{6,}$/.test(value) && /[a-z]/i.test(value);
 }
 

@@ -57,7 +57,7 @@ export function layoutOf(draft: Draft, ids: string[], features: JsonObject): Jso
   }
   for (const [key, name] of Object.entries(FEATURES)) {
     if (objectAt(features, key).enabled)
-      changed(`The app's ${name} was left out.`, 'Add it to your application, or as a step.');
+      changed(`A feature of the app was left out: ${name}.`, 'Add it to your application, or as a step.');
   }
   return Object.fromEntries(layout);
 }

@@ -29,7 +29,7 @@ export function tooDeep(position: Position, limits: Limits): UserError {
   );
 }
 
-export function parseYaml(text: string, limits: Limits): YamlDocument {
+export function parseYaml(text: string, limits: Limits, lexer?: Lexer): YamlDocument {
   const lines = new LineCounter();
   const positionAt = (offset: number) => {
     const { line, col } = lines.linePos(offset);
@@ -40,7 +40,7 @@ export function parseYaml(text: string, limits: Limits): YamlDocument {
   function* tokens(): Generator<CST.Token> {
     const parser = new Parser(lines.addNewLine);
     lines.addNewLine(0);
-    for (const lexeme of new Lexer().lex(text)) {
+    for (const lexeme of (lexer ?? new Lexer()).lex(text)) {
       for (const token of parser.next(lexeme)) {
         yield token;
         if (token.type === 'error') return;
@@ -56,6 +56,7 @@ export function parseYaml(text: string, limits: Limits): YamlDocument {
   reportEachFaultOnce(composer);
   const [document, next] = composer.compose(tokens(), true, text.length);
   const fault = document?.errors[0];
+  if (fault && !lexer && /^app:/m.test(text) && /^workflow:/m.test(text)) return parseYaml(text, limits, difyLexer());
   if (fault) refuseForeignSyntax(text.slice(0, fault.pos[1] + '```'.length), positionAt);
   return {
     document: document as Document.Parsed,
@@ -63,6 +64,23 @@ export function parseYaml(text: string, limits: Limits): YamlDocument {
     meantAsJson: /^\s*\{\s*"/.test(text),
     positionAt,
   };
+}
+
+/**
+ * Dify lets a quoted text go on at any indentation, and exports that were edited by hand rely on that. Elsewhere the
+ * indentation is what finds a missing quote on its own line. The library has no option for it.
+ */
+function difyLexer(): Lexer {
+  const lexer = new Lexer();
+  const lexQuoted = lexer['parseQuotedScalar'] as (this: Lexer) => Generator<string, string>;
+  lexer['parseQuotedScalar'] = function* () {
+    const indent = lexer['indentNext'] as number;
+    lexer['indentNext'] = 0;
+    const state = yield* lexQuoted.call(lexer);
+    lexer['indentNext'] = indent;
+    return state;
+  };
+  return lexer;
 }
 
 /** YAML reads these as text and stumbles later. Only the margin counts, since an indented one may be part of a text. */

@@ -108,6 +108,7 @@ test.for([
   ['a form', request({ method: 'post', body: { type: 'form-data', data: [{ key: 'password', value: SECRET }] } })],
   ['a prompt', llm('work', `Use sk-${SECRET}`)],
   ['a description', llm('work', 'Hi', { desc: `See https://example.com/sse/${SECRET}` })],
+  ["a session's id", start({ shopsessionid: { type: 'text-input', default: SECRET } })],
   ['a default', start({ api_key: { type: 'text-input', default: SECRET } })],
 ])('a credential in %s is left out and reported', ([, work]) => {
   const { ir, notices } = imported(exported(work.id === 'in' ? [work] : [start({ q: 'paragraph' }), work]));
@@ -125,6 +126,26 @@ test('a known credential is also left out where nothing marks it, and lookalikes
 
   expect(find('ask').promptTemplate).toBe('It is CREDENTIAL_REMOVED.');
   expect(find('work').source.code).toBe(source);
+});
+
+test('a short password in code is left out', () => {
+  const { find } = imported(exported([start({ q: 'paragraph' }), code('python3', "connect(password='246810')")]));
+
+  expect(find('work').source.code).toBe("connect(password='CREDENTIAL_REMOVED')");
+});
+
+test('the name of a field is no credential for being called a key, and neither is a placeholder', () => {
+  const source = `function main() {
+    return { n: [{ key: 'monthly_rent_amount' }, { "key": "billingAddress2" }, { sortKey: 'delivery_address_2' }].length };
+  }`;
+  const prompt = 'Find monthly_rent_amount in mysql://<user>:<password>@host';
+  const { find, notices, errors } = imported(
+    exported([start({ q: 'paragraph' }), code('javascript', source), llm('ask', prompt)]),
+  );
+
+  expect([...errors, ...notices]).toEqual([]);
+  expect(find('work').source).toContain(source);
+  expect(find('ask').promptTemplate).toBe(prompt);
 });
 
 test('ids and fields are named after titles, and the canvas is kept in the layout', () => {

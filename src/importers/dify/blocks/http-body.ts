@@ -3,8 +3,8 @@ import { type Json, isJsonObject, mapValues } from '../../../base/json.js';
 import { parseJson } from '../../../base/parse-json.js';
 import { REMOVED } from '../credentials.js';
 import { Untranslatable, list, part, requireShallow, text, textOf } from '../shapes.js';
-import type { IrNode, Step } from '../step.js';
-import { pathOf, pathTo } from '../values/syntax.js';
+import type { IrNode, Step, Variable } from '../step.js';
+import { liquidOf, pathOf, pathTo } from '../values/syntax.js';
 import { isConstant, piecesOf, soleSelector, textValueOf } from '../values/text.js';
 
 export const bodySchema = part({
@@ -81,7 +81,9 @@ export function bodyOf(step: Step, { type, data }: z.output<typeof bodySchema>, 
 function prepared(step: Step, source: string, type: 'string' | 'object' | 'array'): Body {
   if (type !== 'string' && isConstant(source)) throw new Untranslatable('its body is not valid JSON');
   const field = step.scratch('request', { type });
-  const set = { [field]: textValueOf(step, source) };
+  // Dify repairs a `True` in JSON, so there it is never written.
+  const print = (variable: Variable) => (type === 'string' ? undefined : `{{ ${liquidOf(variable)} }}`);
+  const set = { [field]: textValueOf(step, source, { print }) };
   return { before: [{ id: step.idFor('request'), type: 'assign', set }], body: pathTo(field) };
 }
 

@@ -25,7 +25,7 @@ const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', '\\': '\\',
 const COMPARISONS = ['==', '!=', '<', '<=', '>', '>=', 'in'];
 const ARITHMETIC = [['+', '-'], ['~'], ['*', '/', '//', '%']];
 
-export const constant = (value: string | number | boolean | null): Expression => ({ kind: 'constant', value });
+const constant = (value: string | number | boolean | null): Expression => ({ kind: 'constant', value });
 
 /** Reads the words of one tag. */
 export class Reader {

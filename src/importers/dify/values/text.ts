@@ -37,14 +37,19 @@ export function templateOf(step: Step, source: string, { print, words = {} }: Pr
     if (typeof piece === 'string') return verbatim(piece, { followed: index < pieces.length - 1 });
     if (piece.length === 1) return words[piece.join()]?.() ?? verbatim(`{{#${piece.join()}#}}`);
     const variable = step.read(piece);
-    return variable ? (print?.(variable) ?? `{{ ${liquidOf(variable)} }}`) : '';
+    return variable ? (print?.(variable) ?? printed(variable)) : '';
   });
   return written.join('');
 }
 
+/** Python writes `True` and `False`. */
+function printed(variable: Variable): string {
+  return `{{ ${liquidOf(variable)}${variable.type.type === 'boolean' ? ' | capitalize' : ''} }}`;
+}
+
 /** A value that gives text. */
-export function textValueOf(step: Step, source: string): Json {
-  return isConstant(source) ? literal(source) : templateValue(templateOf(step, source));
+export function textValueOf(step: Step, source: string, printing?: Printing): Json {
+  return isConstant(source) ? literal(source) : templateValue(templateOf(step, source, printing));
 }
 
 /** The same, except that a variable that stands alone keeps its type. */
