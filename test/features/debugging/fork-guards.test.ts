@@ -195,6 +195,14 @@ test('a child in another workspace is neither edited nor read by way of a fork',
   const again = await fork(here, run, 'ask');
   await again.output();
   expect((await again.steps('childRun { id }')).filter(({ childRun }) => childRun)).toEqual([]);
+
+  // As its starter they could read the fork's child, and in it the results of one that they may not read.
+  const both = await weft.member('configurator', { workspaceId: weft.workspaceId });
+  await weft.mutate('grantCreate', { memberId: both.memberId, role: 'runner', workspaceId });
+  await refusal(fork(both, run, 'b'), 'FORBIDDEN');
+  await weft.mutate('grantCreate', { memberId: both.memberId, role: 'viewer', workspaceId });
+  await refusal(fork(both, below, 'a', { output: { body: {} } }), 'FORBIDDEN');
+  expect(await (await fork(both, below, 'a')).output()).toEqual({});
 });
 
 describe('sensitive values', () => {
