@@ -76,6 +76,8 @@ describe.for(Object.entries(table))('%s', ([name, row]) => {
 
   /** A subscription is allowed once the server listens on its behalf. */
   async function subscribe(server, caller, id) {
+    // The worker listens too, until just after it has parked a run.
+    await server.untilListeners(id, 0);
     const subscription = caller.subscribe(...row.request(id, caller));
     const refusal = subscription.take().then(
       () => ({ outcome: 'ENDED' }),
