@@ -8,14 +8,14 @@ import { root, watch } from '../../test/support/process.js';
  */
 export function startChild(file: string, { args = [], execArgv = [], env = {} } = {}) {
   const child = fork(`${root}${file}`, args, { execArgv, env, silent: true, serialization: 'advanced' });
-  const { printed, exited } = watch(child);
+  const watched = watch(child);
 
   /** Sends a message, and gives the next one that comes back. */
   async function ask(message: object) {
     child.send(message);
-    const answer = await Promise.race([once(child, 'message'), exited]);
+    const answer = await Promise.race([once(child, 'message'), watched.exited]);
     if (!Array.isArray(answer)) throw new Error(`${file} ended:\n${answer.stderr.slice(-4000)}`);
     return answer[0];
   }
-  return { printed, ask };
+  return { ...watched, ask };
 }

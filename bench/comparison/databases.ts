@@ -17,28 +17,34 @@ export async function startDatabases() {
     (await admin.query({ text, values, rowMode: 'array' })).rows.flat();
   const [version] = await column('SHOW server_version');
   const [postmaster] = await column(`SELECT split_part(pg_read_file('postmaster.pid'), E'\\n', 1)`);
+  const urlOf = (name: string) => Object.assign(new URL(postgres.url), { username: name, pathname: name }).href;
+  let stopped: Promise<void> | undefined;
+
+  async function inSessionOf(name: string, work: (client: Client) => Promise<unknown>) {
+    const client = new Client(urlOf(name));
+    await client.connect();
+    await work(client).finally(() => client.end());
+  }
 
   return {
     version,
     async create(name: string) {
       await admin.query(`CREATE ROLE ${name} LOGIN`);
       await admin.query(`CREATE DATABASE ${name} OWNER ${name}`);
-      return Object.assign(new URL(postgres.url), { username: name, pathname: name }).href;
+      return urlOf(name);
     },
     /** As a new session of that contender sees it, so a setting on its role or its database counts too. */
-    async assertDurable(name: string) {
-      const client = new Client(Object.assign(new URL(postgres.url), { username: name, pathname: name }).href);
-      await client.connect();
-      try {
+    assertDurable: (name: string) =>
+      inSessionOf(name, async (client) => {
         for (const setting of ['fsync', 'synchronous_commit', 'full_page_writes']) {
           assert.deepEqual((await client.query(`SHOW ${setting}`)).rows, [{ [setting]: 'on' }]);
         }
-      } finally {
-        await client.end();
-      }
+      }),
+    /** Does now what PostgreSQL would do later for this contender's turn, at the cost of whoever comes next. */
+    async settle(name: string) {
+      await inSessionOf(name, (client) => client.query('VACUUM'));
+      await admin.query('CHECKPOINT');
     },
-    /** Writes out what the last turn left in memory, which the next would otherwise pay for. */
-    checkpoint: () => admin.query('CHECKPOINT'),
     /** Totals so far. The log and the CPU are the whole server's, and the size is that of one database. */
     async counters(name: string) {
       const [wal, size] = await column(`SELECT pg_current_wal_insert_lsn() - '0/0', pg_database_size($1)`, [name]);
@@ -47,10 +53,7 @@ export async function startDatabases() {
       const cpuMs = process.platform === 'linux' ? times.reduce((sum, ms) => sum + ms) : NaN;
       return { wal: Number(wal), size: Number(size), cpuMs };
     },
-    async stop() {
-      await admin.end();
-      await postgres.stop();
-    },
+    stop: () => (stopped ??= admin.end().then(() => postgres.stop())),
   };
 }
 

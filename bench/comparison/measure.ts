@@ -26,7 +26,6 @@ export type Sample = Awaited<ReturnType<typeof measureTurn>>;
 export async function measureTurn(turn: Turn) {
   const { databases, contender, variant, row, repeat, profile } = turn;
   await databases.assertDurable(contender.name);
-  await databases.checkpoint();
 
   // Every turn warms up at least once, since a pool closes its connections while the others have their turns.
   const warmUntil = performance.now() + (repeat === 1 ? WARM_UP_MS : 0);
@@ -35,6 +34,7 @@ export async function measureTurn(turn: Turn) {
 
   const { batch, result, before, after } = await runChecked(turn, { size: row.size, runs: row.runs, profile });
   await contender.verify?.(batch);
+  await databases.settle(contender.name);
   return {
     row: row.name,
     entrant: variant ? `${contender.name}-${variant}` : contender.name,

@@ -1,6 +1,7 @@
 // Loaded into Weft's process with `--import`. It does nothing until it is asked.
 import { writeFileSync } from 'node:fs';
 import { Session } from 'node:inspector/promises';
+import { isMainThread } from 'node:worker_threads';
 
 let session;
 let before;
@@ -26,7 +27,7 @@ async function end(profile) {
 }
 
 // A worker thread inherits the flag, and has no channel.
-if (process.channel) {
-  process.on('message', async ({ at, profile }) => process.send(await { begin, end }[at](profile)));
+if (isMainThread) {
+  process.on('message', ({ at, profile }) => void { begin, end }[at](profile).then((answer) => process.send(answer)));
   process.channel.unref();
 }
