@@ -3,6 +3,7 @@ import { Ajv, type AnySchema, type ErrorObject, type Options } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
 import { RE2JS } from 're2js';
+import { despiteFreeze } from './despite-freeze.js';
 import { messageOf } from './errors.js';
 import { type Json, isJsonObject } from './json.js';
 
@@ -46,10 +47,12 @@ export function compileSchema(source: Json): Validate {
   const draft = candidates.find(({ meta }) => meta.validateSchema(schema) === true);
   if (!draft) throw new Error(describe(candidates[0].meta.errors?.[0]).message);
 
-  // An instance remembers each `$id` that it has seen, so tenants cannot share one.
-  const compiler = new draft.Compiler({ ...options, validateSchema: false, code: { regExp: linearRegExp } });
-  formats.default(compiler);
-  const validate = withinDeadline(() => compiler.compile(schema as AnySchema));
+  const validate = withinDeadline(() => {
+    // An instance remembers each `$id` that it has seen, so neither tenants nor tries can share one.
+    const compiler = new draft.Compiler({ ...options, validateSchema: false, code: { regExp: linearRegExp } });
+    formats.default(compiler);
+    return compiler.compile(schema as AnySchema);
+  });
 
   return (value) => {
     try {
@@ -77,7 +80,7 @@ const callWork = new Script('work()');
 function withinDeadline<T>(work: () => T): T {
   scope.work = work;
   try {
-    return callWork.runInContext(scope, { timeout: DEADLINE_MS }) as T;
+    return despiteFreeze(DEADLINE_MS, () => callWork.runInContext(scope, { timeout: DEADLINE_MS }) as T);
   } finally {
     scope.work = undefined;
   }

@@ -1,4 +1,5 @@
 import { Context, LiquidError, toValueSync } from 'liquidjs';
+import { despiteFreeze } from '../../base/despite-freeze.js';
 import { StepError, messageOf } from '../../base/errors.js';
 import type { Json, JsonObject } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
@@ -22,10 +23,13 @@ export function renderTemplate(source: string, scope: TemplateScope, limits: Lim
   // unset field called `size` is null rather than Liquid's count of the fields.
   const fields = names ? Object.fromEntries(names.map((name) => [name, scope.get(name)])) : scope.all();
   const options = { sync: true, memoryLimit: limits.valueBytes, renderLimit: RENDER_LIMIT_MS };
-  const context = new Context(fields, liquid.options, options, { liquid });
-  context.setRegister('weft', { limits, printed: 0 } satisfies Rendering);
   try {
-    const text = String(toValueSync(liquid.renderer.renderTemplates(parts, context)));
+    const text = despiteFreeze(RENDER_LIMIT_MS, () => {
+      // Liquid's counters write to the scope.
+      const context = new Context({ ...fields }, liquid.options, options, { liquid });
+      context.setRegister('weft', { limits, printed: 0 } satisfies Rendering);
+      return String(toValueSync(liquid.renderer.renderTemplates(parts, context)));
+    });
     checkTextLength(text.length, limits);
     return text;
   } catch (error) {
