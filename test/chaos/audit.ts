@@ -11,9 +11,19 @@ export interface Evidence {
   witnesses: Witness[];
   calls: CountedCall[];
   /** As stored, children too. A step's `key` is its `Idempotency-Key`. */
-  runs: { id: string; ticket: string | null; status: string; lastEvent: number }[];
-  steps: { key: string; status: string; attempts: number; errorCode: string | null }[];
-  events: { runId: string; sequence: number; type: string; step: string | null }[];
+  runs: { id: string; rootId: string | null; ticket: string | null; status: string; lastEvent: number }[];
+  steps: {
+    key: string;
+    runId: string;
+    nodeId: string;
+    status: string;
+    attempts: number;
+    errorCode: string | null;
+    /** As packed, if it failed. */
+    outcome: string | null;
+  }[];
+  /** `why` is the cause of a retry. */
+  events: { runId: string; sequence: number; type: string; step: string | null; why: string | null }[];
   crashes: string[];
   logs: string[];
 }

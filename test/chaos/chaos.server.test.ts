@@ -54,3 +54,18 @@ test.for<[string, string, (forged: Evidence) => unknown]>([
 
   expect(audit(forged)[finding]).not.toEqual([]);
 });
+
+test('the report shows the attempts, errors and calls of a run that fails a check', () => {
+  const forged = structuredClone(evidence);
+  const witness = completed(forged);
+  const step = forged.steps.find(({ runId, nodeId }) => runId === witness.runId && nodeId === 'first');
+  witness.result.output.first = 'HTTP_ERROR';
+  Object.assign(step, { status: 'FAILED', attempts: 2, outcome: 'Status 500' });
+  forged.events.find((event) => event.step === step.key).why = 'The connection was cut';
+
+  const { text } = report(forged);
+
+  expect(text).toContain(`${step.key} first: FAILED, attempts: 2\n      retried: The connection was cut`);
+  expect(text).toContain('failed: Status 500');
+  expect(text).toContain(`call ${witness.order.ticket}-first: /look`);
+});

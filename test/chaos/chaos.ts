@@ -66,12 +66,18 @@ async function drive(cluster: Cluster, weft, { seed, runs, atOnce, onFault }: Op
 
 async function readStored({ select }: Cluster) {
   return {
-    runs: await select('SELECT id, idempotency_key AS ticket, status, last_event AS "lastEvent" FROM runs'),
+    runs: await select(
+      'SELECT id, root_id AS "rootId", idempotency_key AS ticket, status, last_event AS "lastEvent" FROM runs',
+    ),
     steps: await select(
-      `SELECT run_id || '-' || number AS key, status, attempts, error_code AS "errorCode" FROM steps`,
+      `SELECT run_id || '-' || number AS key, run_id AS "runId", node_id AS "nodeId", status, attempts,
+        error_code AS "errorCode", CASE WHEN error_code IS NOT NULL THEN convert_from(outcome, 'UTF8') END AS outcome
+      FROM steps ORDER BY run_id, number`,
     ),
     events: await select(
-      `SELECT run_id AS "runId", sequence, type, run_id || '-' || step_number AS step FROM events ORDER BY 1, 2`,
+      `SELECT run_id AS "runId", sequence, type, run_id || '-' || step_number AS step,
+        CASE WHEN type = 'STEP_RETRYING' THEN convert_from(text, 'UTF8') END AS why
+      FROM events ORDER BY 1, 2`,
     ),
   };
 }

@@ -1,4 +1,5 @@
 import { type Evidence, audit } from './audit.js';
+import { explain } from './explain.js';
 
 const CASES_SHOWN = 5;
 
@@ -32,7 +33,7 @@ export function report(evidence: Evidence): { text: string; passed: boolean } {
     '',
     ...findings.flatMap(([name, cases]) => [
       `${row(name, cases.length)}  ${cases.length === 0 ? 'ok' : 'FAILED'}`,
-      ...cases.slice(0, CASES_SHOWN).map((text) => `  ${text}`),
+      ...cases.slice(0, CASES_SHOWN).flatMap((text) => [`  ${text}`, ...explain(evidence, text)]),
     ]),
   ];
   return { text: lines.join('\n'), passed: findings.every(([, cases]) => cases.length === 0) };

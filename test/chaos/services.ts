@@ -35,7 +35,7 @@ export async function startServices(seed: number) {
     'POST /pay': async (call) => answer(await receiptFor(call, call.body.place, false)),
   });
 
-  // It looks, pays, and then says what the payment answered.
+  // It looks, pays, and then says what the payment answered: its receipt, or else an error, which no check accepts.
   const model = await startModelServer(async (call) => {
     const { messages } = call.body;
     const ticket = messages.find(({ role }) => role === 'user').content;
@@ -43,7 +43,8 @@ export async function startServices(seed: number) {
     const after = await receiptFor(call, `${ticket}-round${results.length}`, true);
     const tool = ['look', 'pay'][results.length];
     if (tool) return { calls: [[tool, { place: `${ticket}-${tool}`, after }]] };
-    return JSON.parse(results.at(-1).content).receipt;
+    const { content } = results.at(-1);
+    return JSON.parse(content)?.receipt ?? content;
   });
 
   return {
