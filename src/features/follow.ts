@@ -11,7 +11,7 @@ interface Followed<T> extends AsyncIterable<T> {
 
 /**
  * Listens to a topic, and only then starts `produce`, so nothing can happen unnoticed between a read and a wait. The
- * first batch of notices comes at once and may be empty.
+ * first batch of notices comes at once and may be empty. `onNotice` hears of each at once, even while `produce` is busy.
  *
  * A generator cannot be stopped while it waits, so `return` first ends the notices that it is waiting for.
  */
@@ -19,6 +19,7 @@ export async function follow<T>(
   ctx: RequestContext,
   topic: string,
   produce: (notices: Notices) => AsyncGenerator<T, void>,
+  onNotice?: () => void,
 ): Promise<Followed<T>> {
   const payloads: (string | undefined)[] = [];
   const releases: (() => void)[] = [];
@@ -64,6 +65,7 @@ export async function follow<T>(
     releases.push(
       await ctx.db.listen(topic, (payload) => {
         payloads.push(payload);
+        onNotice?.();
         wake?.();
       }),
     );

@@ -369,7 +369,7 @@ CREATE TABLE "runs" (
     "program_id" TEXT NOT NULL,
     "version_id" TEXT,
     "status" "run_status" NOT NULL,
-    "trigger" "run_trigger" NOT NULL DEFAULT 'API',
+    "trigger" TEXT NOT NULL DEFAULT 'API',
     "parent_id" TEXT,
     "parent_step" INTEGER,
     "parent_wait_id" TEXT,
@@ -816,10 +816,13 @@ CREATE UNIQUE INDEX "versions_workflow_id_number_key" ON "versions"("workflow_id
 CREATE UNIQUE INDEX "runs_parent_wait_id_key" ON "runs"("parent_wait_id");
 
 -- CreateIndex
-CREATE INDEX "runs_workflow_id_id_idx" ON "runs"("workflow_id", "id");
+CREATE INDEX "runs_workflow_id_created_at_id_idx" ON "runs"("workflow_id", "created_at", "id");
 
 -- CreateIndex
-CREATE INDEX "runs_workspace_id_id_idx" ON "runs"("workspace_id", "id");
+CREATE INDEX "runs_workspace_id_created_at_id_idx" ON "runs"("workspace_id", "created_at", "id");
+
+-- CreateIndex
+CREATE INDEX "runs_workspace_id_trigger_created_at_id_idx" ON "runs"("workspace_id", "trigger", "created_at", "id");
 
 -- CreateIndex
 CREATE INDEX "runs_parent_id_parent_step_idx" ON "runs"("parent_id", "parent_step");
@@ -1136,6 +1139,11 @@ CREATE UNIQUE INDEX "members_by_subject" ON "members" ("tenant_id", "oidc_subjec
 
 -- How insights find a window of runs, however many tests of the draft lie between them.
 CREATE INDEX "runs_of_versions" ON "runs" ("workflow_id", "created_at") WHERE "version_id" IS NOT NULL;
+
+-- How a list finds the runs of a rare status. A run that completes is written to neither.
+CREATE INDEX "runs_failed" ON "runs" ("workspace_id", "created_at", "id") WHERE "error_code" IS NOT NULL;
+CREATE INDEX "runs_without_outcome" ON "runs" ("workspace_id", "created_at", "id")
+  WHERE "finished_at" IS NOT NULL AND "outcome" IS NULL;
 
 -- How retention finds what is due.
 CREATE INDEX "runs_retention" ON "runs" ("tenant_id", "retention", "finished_at", "id")

@@ -1,10 +1,10 @@
 import { type RunEvent, followRun } from '../../features/runs/follow-run.js';
 import { followWorkspace } from '../../features/runs/follow-workspace.js';
+import { listRuns } from '../../features/runs/list-runs.js';
 import {
   type Run,
   cancelRun,
   findRun,
-  listRuns,
   loadDetail,
   loadRunDetails,
   readParent,
@@ -38,7 +38,7 @@ export const runs: Resolvers = {
     runs: ({ id }, page, ctx) => listRuns(ctx, { workspaceId: id }, page),
   },
   Workflow: {
-    runs: ({ id }, page, ctx) => listRuns(ctx, { workflowId: id }, page),
+    runs: ({ id, workspaceId }, page, ctx) => listRuns(ctx, { workspaceId, workflowId: id }, page),
   },
   Run: {
     workflow: ({ workflowId }, _, ctx) => loadWorkflow(ctx, workflowId),

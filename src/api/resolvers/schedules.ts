@@ -1,5 +1,5 @@
 import { loadPrincipal } from '../../features/principals.js';
-import { listRuns } from '../../features/runs/runs.js';
+import { listRuns } from '../../features/runs/list-runs.js';
 import {
   createSchedule,
   deleteSchedule,

@@ -53,7 +53,7 @@ async function selectRealRuns(ctx: RequestContext, tx: Transaction, workflowId: 
   const found: Pick<Run, 'id' | 'rootId'>[] = await tx.run.findMany({
     where: { workflowId, ...real, OR: ended, AND: reach(ctx.actor, 'read', 'Run') },
     select: { id: true, rootId: true },
-    orderBy: { id: 'desc' },
+    orderBy: [{ createdAt: 'desc' }, { id: 'desc' }],
     take: last * FOUND_PER_RUN,
   });
   const rootIds = found.flatMap(({ rootId }) => rootId ?? []);

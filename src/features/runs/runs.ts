@@ -1,6 +1,7 @@
 import { authorize, may, reach } from '../../access/ability.js';
 import { recordAudit } from '../../access/audit.js';
 import type { Action } from '../../access/permissions.js';
+import { ensure } from '../../base/ensure.js';
 import type { Json } from '../../base/json.js';
 import type { Run, Step, Transaction } from '../../db/database.js';
 import { selectFull } from '../../engine/trace/detail.js';
@@ -8,9 +9,8 @@ import { readRunDetails } from '../../engine/trace/read-runs.js';
 import { matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { defineLoader } from '../loader.js';
-import { type Page, type PageRequest, newestFirst } from '../pages.js';
 import { loadProgramIr } from '../workflows/versions.js';
-import { type RunFilter, whereRunsMatch } from './run-filter.js';
+import { defineStepLoader } from './shared-steps.js';
 
 export type { Run };
 
@@ -27,15 +27,6 @@ export async function requireRun(ctx: RequestContext, tx: Transaction, id: strin
   const run = (await selectRun(ctx, tx, id)) ?? notFound('run', 'runId');
   authorize(ctx.actor, action, 'Run', run);
   return run;
-}
-
-export function listRuns(
-  ctx: RequestContext,
-  of: { workspaceId: string } | { workflowId: string; startedBy?: string },
-  { filter, ...page }: PageRequest & { filter?: RunFilter | null },
-): Promise<Page<Run>> {
-  const conditions = [of, whereRunsMatch(filter ?? {}), reach(ctx.actor, 'read', 'Run')];
-  return newestFirst(ctx, page, conditions, (tx, query) => tx.run.findMany(query));
 }
 
 export function cancelRun(ctx: RequestContext, { runId }: { runId: string }): Promise<Run> {
@@ -57,17 +48,22 @@ export async function readParent(ctx: RequestContext, { parentId }: Run): Promis
   return parentId === null ? null : loadRun(ctx, parentId);
 }
 
-/** The child run of a step's latest attempt. */
-export const loadChildRun = defineLoader<Step, Run | null>(async ({ actor }, tx, steps) => {
+const loadChildRuns = defineStepLoader(async (tx, _, steps): Promise<Run[][]> => {
   const where = {
     parentId: { in: [...new Set(steps.map(({ runId }) => runId))] },
     parentStep: { in: [...new Set(steps.map(({ number }) => number))] },
-    AND: reach(actor, 'read', 'Run'),
   };
-  const runs = await tx.run.findMany({ where, orderBy: { id: 'asc' } });
-  const byStep = new Map(runs.map((run) => [`${run.parentId}/${run.parentStep}`, run]));
-  return steps.map(({ runId, number }) => byStep.get(`${runId}/${number}`) ?? null);
+  const byStep = new Map<string, Run[]>();
+  for (const run of await tx.run.findMany({ where, orderBy: { id: 'asc' } })) {
+    ensure(byStep, `${run.parentId}/${run.parentStep}`, () => []).push(run);
+  }
+  return steps.map(({ runId, number }) => byStep.get(`${runId}/${number}`) ?? []);
 });
+
+/** The child run of a step's latest attempt. Subscribers share the read, so the right is checked on its rows. */
+export async function loadChildRun(ctx: RequestContext, step: Step): Promise<Run | null> {
+  return (await loadChildRuns(ctx, step)).findLast((run) => may(ctx.actor, 'read', 'Run', run)) ?? null;
+}
 
 export const loadDetail = defineLoader<string, 'FULL' | 'SUMMARY'>(async (_, tx, runIds) => {
   const full = await selectFull(tx, runIds);

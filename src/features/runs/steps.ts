@@ -5,6 +5,7 @@ import type { Usage } from '../../nodes/ports.js';
 import type { RequestContext } from '../context.js';
 import { byRun, defineLoader } from '../loader.js';
 import { type Page, type PageRequest, invalidCursor, pageSizeOf, toPage } from '../pages.js';
+import { defineStepLoader } from './shared-steps.js';
 
 export type { Step };
 
@@ -31,8 +32,8 @@ export async function listSteps(ctx: RequestContext, runId: string, page: PageRe
   return toPage(steps, size, (step) => String(step.number));
 }
 
-export const loadStepDetails = defineLoader(({ engine }, tx, steps: Step[]) => readStepDetails(tx, engine, steps));
-export const loadStepStates = defineLoader(({ engine }, tx, steps: Step[]) => readStepStates(tx, engine, steps));
+export const loadStepDetails = defineStepLoader(readStepDetails);
+export const loadStepStates = defineStepLoader(readStepStates);
 
 export function stepIdOf({ runId, number }: Pick<Step, 'runId' | 'number'>): string {
   return `${runId.replace(/^run_/, 'stp_')}_${number}`;
