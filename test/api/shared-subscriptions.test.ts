@@ -12,7 +12,9 @@ let reads = 0;
 const test = testWith({
   limits: { pageSize: 10 },
   // What the queue sends meanwhile varies with the timing.
-  onQuery: (sql) => void (/^\s*SELECT[^]*\b(events|steps|runs|api_keys)\b/.test(sql) && reads++),
+  onQuery(sql) {
+    if (/^\s*SELECT[^]*\b(events|steps|runs|api_keys)\b/.test(sql)) reads++;
+  },
 });
 
 const flowOf = (steps: number) =>
