@@ -6,7 +6,8 @@ import { cases, FAN_OUT_AT_ONCE, type Row } from './rows.js';
 import { median } from './spread.js';
 import type { Tool } from './tool.js';
 
-const WARM_UP_MS = 3000;
+/** After three seconds, code that runs once in each run was still being compiled, and each repeat beat the last. */
+const WARM_UP_MS = 8000;
 /** In a warm-up, the tool holds a full fan-out for this long, which gives a call too many the time to arrive. */
 const LINGER_MS = 200;
 
