@@ -119,7 +119,7 @@ export class Router {
   }
 
   #open(place: Pick<Frame, 'key' | 'graph' | 'position' | 'iteration' | 'loop'>): void {
-    const frame: Frame = { ...place, marks: {}, visits: {}, rounds: {}, steps: {} };
+    const frame: Frame = { marks: {}, visits: {}, rounds: {}, steps: {}, ...place };
     this.state.frames[frame.key] = frame;
     for (const rank of this.#graphOf(frame).starts) this.#visit(frame, rank, true);
   }

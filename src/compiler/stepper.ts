@@ -347,7 +347,7 @@ export class Stepper {
   /** Gives the step its number, if the trace has not seen it before. */
   #place(step: LiveStep, at: Date): StepPlace {
     step.number ||= ++this.state.numbered;
-    return { ...step, nodeId: this.#router.nodeOf(step).id, iteration: this.#router.frameOf(step).iteration, at };
+    return { nodeId: this.#router.nodeOf(step).id, iteration: this.#router.frameOf(step).iteration, at, ...step };
   }
 
   #after(ms: number): Date {

@@ -1,9 +1,11 @@
-import { buffer } from 'node:stream/consumers';
 import { hideLinks } from '../files/links.js';
 
 /** A reply's body in the charset that it declares, or else in UTF-8, without the file links that it repeats. */
 export async function readText(reply: { contentType: string; body: AsyncIterable<Buffer> }): Promise<string> {
-  return hideLinks(decoderFor(reply.contentType).decode(await buffer(reply.body)));
+  // `buffer` of node:stream/consumers goes through a Blob, which costs as much as the request.
+  const chunks = [];
+  for await (const chunk of reply.body) chunks.push(chunk);
+  return hideLinks(decoderFor(reply.contentType).decode(Buffer.concat(chunks)));
 }
 
 function decoderFor(contentType: string) {

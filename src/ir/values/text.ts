@@ -22,6 +22,7 @@ function tooLarge(message: string): StepError {
 
 /** In code points, as JSON Schema and JSONPath count. */
 export function countCharacters(text: string): number {
+  if (!/[\ud800-\udbff]/.test(text)) return text.length;
   let count = 0;
   for (let index = 0; index < text.length; count++) index += (text.codePointAt(index) ?? 0) > 0xffff ? 2 : 1;
   return count;
