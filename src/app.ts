@@ -90,7 +90,7 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
       publicUrl: () => publicUrl,
       observeModels: (models) => observeModels(metrics, models),
     });
-    queue = await openQueue(db, { runQuotaOf: quotas.concurrentRunsOf, log });
+    queue = await openQueue(db, { runQuotas: quotas.concurrentRuns, log });
   } catch (error) {
     await db.close();
     throw error;

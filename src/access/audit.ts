@@ -1,7 +1,7 @@
 import type { Clock } from '../base/clock.js';
 import { newId } from '../base/ids.js';
 import { type JsonObject, encodeJson } from '../base/json.js';
-import type { Transaction } from '../db/database.js';
+import { Prisma, type Transaction } from '../db/database.js';
 import type { Actor } from './actor.js';
 
 /** A row, as a rule. Unless it is a workspace, it belongs to that of the first of the last three that it has. */
@@ -21,18 +21,11 @@ export async function recordAudit(
   target: Target,
   details: JsonObject = {},
 ): Promise<void> {
-  await tx.auditEntry.createMany({
-    data: {
-      id: newId('aud'),
-      tenantId: target.tenantId,
-      workspaceId: await selectWorkspaceId(tx, target),
-      actorId: actor.id,
-      action,
-      targetId: target.id,
-      details: encodeJson(details),
-      at: clock.now(),
-    },
-  });
+  const workspaceId = await selectWorkspaceId(tx, target);
+  tx.defer(Prisma.sql`
+    INSERT INTO audit_entries (id, tenant_id, workspace_id, actor_id, action, target_id, details, at)
+    VALUES (${newId('aud')}, ${target.tenantId}, ${workspaceId}, ${actor.id}, ${action}, ${target.id},
+      ${encodeJson(details)}, ${clock.now()})`);
 }
 
 async function selectWorkspaceId(tx: Transaction, { id, workspaceId, workflowId, runId }: Target) {

@@ -58,20 +58,26 @@ export async function useCredential(
   const found = Prisma.sql`${opensWith(kind, secretHash, now)} AND ${working(kind, now)}`;
   const stale = new Date(now.getTime() - LAST_USE_PRECISION_MS);
   return actorOf(
-    await tx.$queryRaw`
+    await tx.queryLast(Prisma.sql`
       WITH noted AS (
         UPDATE ${table} SET last_used_at = ${now} WHERE id = (
           SELECT c.id FROM ${table} c WHERE ${found} AND (c.last_used_at IS NULL OR c.last_used_at <= ${stale})
           FOR NO KEY UPDATE SKIP LOCKED))
-      ${select} WHERE ${found}`,
+      ${select} WHERE ${found}`),
     secretHash,
   );
 }
 
 /** The actor as it is now, or undefined once its credential has stopped working. */
-export async function selectActor(tx: Transaction, credentialId: string, now: Date): Promise<Actor | undefined> {
+export async function selectActor(
+  tx: Pick<Transaction, 'query'>,
+  credentialId: string,
+  now: Date,
+): Promise<Actor | undefined> {
   const kind = credentialId.startsWith('ses_') ? 'session' : 'key';
-  return actorOf(await tx.$queryRaw`${kinds[kind].select} WHERE c.id = ${credentialId} AND ${working(kind, now)}`);
+  return actorOf(
+    await tx.query(Prisma.sql`${kinds[kind].select} WHERE c.id = ${credentialId} AND ${working(kind, now)}`),
+  );
 }
 
 /** What a member or a key holds now. A removed member holds nothing, nor does a key that has stopped working. */

@@ -11,8 +11,8 @@ const EXPIRY_CHECK_MS = 1000;
 const topicOf = (id: string) => `access:${id}`;
 
 /** At commit, has every process check the subscriptions of a key, a member or a whole tenant, whichever the id is. */
-export function recheckSubscriptions(tx: Transaction, id: string): Promise<void> {
-  return notify(tx, topicOf(id));
+export function recheckSubscriptions(tx: Transaction, id: string): void {
+  notify(tx, topicOf(id));
 }
 
 /** Calls `doubt` whenever the actor may have lost something. Resolves to the function that stops it. */
@@ -30,7 +30,7 @@ export async function watchAccess(
 }
 
 export async function requireUndiminished(
-  tx: Transaction,
+  tx: Pick<Transaction, 'query'>,
   { actor, clock }: { actor: Actor; clock: Clock },
 ): Promise<void> {
   if (actor.tenantId === null) return;

@@ -112,7 +112,7 @@ export function createCapabilities(options: CapabilitiesOptions): Capabilities {
 
   return {
     portsFor(tenantId, { run, actorId, pinned, persist = (work) => work() }: Caller = {}) {
-      const ownDb: TenantAccess = { withTenant: (id, work) => persist(() => db.withTenant(id, work)) };
+      const ownDb: TenantAccess = { withTenant: (...given) => persist(() => db.withTenant(...given)) };
       const find = finderFor(tenantId, pinned, ownDb);
       const send = createSend(guard, tenantId, limits);
       const admit = options.quotas.meterFor(tenantId, run);

@@ -5,10 +5,10 @@ import type { Failure } from './failure.js';
 import type { Entry, Ledger } from './ledger.js';
 import type { PlannedNode } from './program.js';
 import type { RunRecord } from './recall.js';
-import type { LiveStep } from './run-state.js';
+import type { LiveStep, RunState } from './run-state.js';
 
 /**
- * All that a compiled graph needs of the engine that runs it. Only `receive` waits. Whatever a task tells its host is
+ * All that a compiled graph needs of the engine that runs it. Only the last two wait. Whatever a task tells its host is
  * committed together with the task's checkpoint, and a call or a wait begins only after that commit.
  */
 export interface Host {
@@ -33,6 +33,8 @@ export interface Host {
   finish(ending: Ending): void;
   /** What has come in. With `block`, it waits for something, and gives undefined if the run is parked instead. */
   receive(block: boolean): Promise<Inbox | undefined>;
+  /** Commits the run as it stands, as the end of a task would, and lets the task go on. */
+  commit?(run: RunState): Promise<void>;
 }
 
 export interface Trace {

@@ -1,5 +1,14 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { Annotation, type BaseCheckpointSaver, Command, END, START, StateGraph, interrupt } from '@langchain/langgraph';
+// The main entry turns on AsyncLocalStorage, which slows every promise of the process.
+import {
+  Annotation,
+  type BaseCheckpointSaver,
+  Command,
+  END,
+  GraphInterrupt,
+  START,
+  StateGraph,
+} from '@langchain/langgraph/web';
 import { required } from '../base/required.js';
 import { runTimeout } from './errors.js';
 import type { Host } from './host.js';
@@ -11,6 +20,8 @@ import { Stepper } from './stepper.js';
 const YIELD_EVERY_MS = 10;
 /** Pure steps share a task, and so a commit. This bounds how late the trace shows them and a cancel is noticed. */
 const LONGEST_TASK_MS = 100;
+/** A task costs more than a quick call and its commit together, so for this long such calls share one. */
+const QUICK_CALLS_MS = 1000;
 const OPEN = 'open';
 /** With one of these set, LangGraph reports every tenant's runs to LangSmith, and no option turns that off. */
 const TRACING_SWITCHES = [
@@ -33,7 +44,13 @@ const graphs = new WeakMap<Program, ReturnType<typeof compileGraph>>();
  */
 function compileGraph(program: Program) {
   const task = async ({ run }: typeof State.State, { context }: { context?: typeof Context.State }) => {
-    await advance(program, run, required(context).host);
+    const { host } = required(context);
+    const began = performance.now();
+    await advance(program, run, host);
+    while (host.commit && performance.now() - began < QUICK_CALLS_MS && isCalling(run)) {
+      await host.commit(run);
+      await advance(program, run, host);
+    }
     return new Command({ update: { run }, goto: nextNode(program, run) });
   };
 
@@ -60,8 +77,7 @@ export async function invokeGraph(
   const graph = graphs.get(program) ?? compileGraph(program);
   graphs.set(program, graph);
   // The graph is shared by every run of its version, and the saver belongs to this one.
-  const bound = graph.withConfig({});
-  bound.checkpointer = options.saver;
+  const bound = Object.create(graph, { checkpointer: { value: options.saver } }) as typeof graph;
   await bound.invoke(options.resume ? null : { run: emptyRunState() }, {
     configurable: { thread_id: options.runId },
     context: { host: options.host },
@@ -71,12 +87,12 @@ export async function invokeGraph(
   });
 }
 
-/** Changes `run` in place: it has been committed by the time the next task gets it. */
+/** Changes `run` in place: it has been committed before it is advanced again. */
 async function advance(program: Program, run: RunState, host: Host): Promise<void> {
   const stepper = new Stepper(program, run, host);
   const steps = liveSteps(run);
   const inbox = await host.receive(host.draining || !canMove(run));
-  if (!inbox) return interrupt('parked');
+  if (!inbox) throw new GraphInterrupt([{ value: 'parked' }]);
 
   const asked = new Map(steps.map((step) => [step.number, { step, failures: step.failures }]));
   for (const answer of inbox.answers) {
@@ -95,6 +111,10 @@ async function advance(program: Program, run: RunState, host: Host): Promise<voi
     await yieldToEventLoop();
     yielded = performance.now();
   }
+}
+
+function isCalling(run: RunState): boolean {
+  return Object.values(run.frames).some(({ steps }) => Object.values(steps).some(({ phase }) => phase === 'calling'));
 }
 
 function nextNode(program: Program, run: RunState): string {

@@ -1,4 +1,4 @@
-import type { Transaction } from './database.js';
+import { Prisma, type Statement, type Transaction } from './database.js';
 
 export interface NewBlob {
   /** The run that uses it. */
@@ -18,7 +18,7 @@ interface StoredBlob {
  * Stores blobs and records that their runs use them. One that exists is touched, which keeps collection away from it.
  * Touching locks the row, so it goes in hash order: two writers cannot deadlock.
  */
-export async function writeBlobs(tx: Transaction, tenantId: string, used: NewBlob[]): Promise<void> {
+export function writeBlobs(tenantId: string, used: NewBlob[]): Statement {
   const blobs = [...new Map(used.map((blob) => [blob.hash, blob])).values()];
   const uses = JSON.stringify(used.map(({ runId, hash }) => ({ runId, hash })));
   // The contents travel as one binary parameter. In an array they would be sent as text of twice the size.
@@ -28,7 +28,7 @@ export async function writeBlobs(tx: Transaction, tenantId: string, used: NewBlo
     end += length;
     return { hash, parts, start: end - length, length };
   });
-  await tx.$executeRaw`
+  return Prisma.sql`
     WITH stored AS (
       INSERT INTO blobs (tenant_id, hash, parts, content)
       SELECT ${tenantId}, hash, parts, substring(${contents}::bytea FROM start FOR length)
@@ -47,12 +47,12 @@ export async function writeBlobs(tx: Transaction, tenantId: string, used: NewBlo
 /** These blobs and their parts, at any depth. Row-level security supplies the tenant. */
 export function readBlobs(tx: Transaction, hashes: string[], runId: string | null): Promise<StoredBlob[]> {
   // Subqueries, not joins: the planner overrates the recursion, and would read all of the tenant's blobs.
-  return tx.$queryRaw`
+  return tx.query(Prisma.sql`
     WITH RECURSIVE wanted (hash) AS (
       SELECT unnest(${hashes}::text[])
       UNION
       SELECT unnest((SELECT parts FROM blobs WHERE blobs.hash = wanted.hash)) FROM wanted
     )
     SELECT hash, content, EXISTS (SELECT FROM blob_uses WHERE run_id = ${runId} AND hash = blobs.hash) AS "usedByRun"
-    FROM blobs WHERE hash = ANY (ARRAY(SELECT hash FROM wanted))`;
+    FROM blobs WHERE hash = ANY (ARRAY(SELECT hash FROM wanted))`);
 }

@@ -31,7 +31,7 @@ export class Packer {
   private strings: LRUCache<string, Skeleton> | undefined;
   /** The blobs that the run uses already, or will after the next flush. */
   private readonly used = new Set<string>();
-  private pending: NewBlob[] = [];
+  private readonly pending: NewBlob[] = [];
 
   constructor(
     private readonly tenantId: string,
@@ -44,13 +44,12 @@ export class Packer {
   }
 
   /** Stores the new blobs of all that was packed before this call. The run's row must exist. */
-  async flush(tx: Transaction): Promise<void> {
-    const blobs = this.pending;
+  flush(tx: Transaction): void {
+    const blobs = this.pending.splice(0);
     if (blobs.length === 0) return;
-    this.pending = [];
     const waiting = postponed.get(tx);
     if (waiting) for (const blob of blobs) waiting.blobs.push(blob);
-    else await writeBlobs(tx, this.tenantId, blobs);
+    else tx.defer(writeBlobs(this.tenantId, blobs));
   }
 
   /** As `unpack`, and remembers the run's own blobs, so that packing them again costs nothing. */
@@ -109,7 +108,7 @@ export async function writeBlobsLast(tx: Transaction, tenantId: string, work: ()
   } finally {
     postponed.delete(tx);
   }
-  if (blobs.length > 0) await writeBlobs(tx, tenantId, blobs);
+  if (blobs.length > 0) tx.defer(writeBlobs(tenantId, blobs));
 }
 
 /** Reads packed values with at most one query. Values that share a blob share it in memory too. */
@@ -128,7 +127,7 @@ async function restore(
   const waiting = postponed.get(tx);
   // Rare: a wait that is answered, at length, by the very commit that opens it.
   if (waiting?.blobs.some(({ hash }) => hashes.has(hash)))
-    await writeBlobs(tx, waiting.tenantId, waiting.blobs.splice(0));
+    tx.defer(writeBlobs(waiting.tenantId, waiting.blobs.splice(0)));
   const rows = hashes.size === 0 ? [] : await readBlobs(tx, [...hashes], runId);
   const blobs = new Map(rows.map((row) => [row.hash, row]));
   const values = new Map<string, Json>();

@@ -1,10 +1,24 @@
 import type { Pool } from 'pg';
 import type { Prisma } from './generated/client.js';
+import type { Statement } from './trip.js';
 
 export { Prisma } from './generated/client.js';
 export type * from './generated/client.js';
+export type { Statement };
 
-export type Transaction = Prisma.TransactionClient;
+/** Prisma's, and ways around it for the statements that every run makes. They prepare them: see `trip.ts`. */
+export type Transaction = Prisma.TransactionClient & {
+  query<Row>(this: void, statement: Statement): Promise<Row[]>;
+  /** Commits in the same round trip. */
+  queryLast<Row>(this: void, statement: Statement): Promise<Row[]>;
+  /** Sends them with the next statement or with the commit, which fails if they do. */
+  defer(...statements: Statement[]): void;
+};
+
+export interface TransactionOptions {
+  /** All its statements see the same moment. */
+  snapshot?: boolean;
+}
 
 /** Called with a notification's payload, or with `undefined` when some may have been missed: read again. */
 export type Listener = (payload: string | undefined) => void;
@@ -16,7 +30,7 @@ export interface Database {
    * One transaction that sees and changes only this tenant's rows. It commits if `work` resolves.
    * The embedded database has one connection, so `work` must never wait for another transaction or an outside service.
    */
-  withTenant<T>(tenantId: string, work: (tx: Transaction) => Promise<T>): Promise<T>;
+  withTenant<T>(tenantId: string, work: (tx: Transaction) => Promise<T>, options?: TransactionOptions): Promise<T>;
   /** Resolves, once listening, to the function that stops it. Sends no statement, so it is safe anywhere. */
   listen(topic: string, listener: Listener): Promise<() => void>;
   /** For the queue's own tables, outside row-level security. On a server, busy transactions cannot exhaust it. */

@@ -1,13 +1,14 @@
-import { PrismaPg } from '@prisma/adapter-pg';
-import { escapeLiteral } from 'pg';
 import type { Logger } from '../base/log.js';
 import { collectEffects } from './after-commit.js';
 import type { Backend } from './backend.js';
-import type { Database, Transaction } from './database.js';
-import { PrismaClient } from './generated/client.js';
+import type { Database, Transaction, TransactionOptions } from './database.js';
 import { migrate, readMigrations } from './migrate.js';
 import { Topics } from './notify.js';
+import { Pipeline } from './pipeline.js';
+import { createPrisma } from './prisma.js';
 import { connectToServer } from './server.js';
+import { type Scope, sessionsOf } from './session.js';
+import { SharedCommits } from './shared-commits.js';
 import { admitSystem } from './system.js';
 import { TENANT_ROLE, prepareTenantRole } from './tenant-role.js';
 import { Turns } from './turns.js';
@@ -19,9 +20,6 @@ interface DatabaseOptions {
   /** Called for each statement of each transaction. */
   onQuery?: (sql: string) => void;
 }
-
-// Only guards against hangs: a busy machine, or a long queue for a connection, must not fail a transaction.
-const TRANSACTION_LIMITS = { maxWait: 120_000, timeout: 300_000 };
 
 /** Opens the database and brings it up to date. */
 export async function openDatabase(location: DatabaseLocation, options: DatabaseOptions): Promise<Database> {
@@ -36,23 +34,27 @@ export async function openDatabase(location: DatabaseLocation, options: Database
     throw error;
   }
 
-  const prisma = createPrisma(backend, options);
-  // Prisma's adapter reads and writes times as if the session were in UTC.
-  const begin = `BEGIN; SET LOCAL TIME ZONE 'UTC'${switchesRole ? `; SET LOCAL ROLE ${TENANT_ROLE}` : ''}`;
-  const turns = new Turns(backend.pool.options.max);
+  const prisma = createPrisma();
+  const open = sessionsOf(backend.pool, new Turns(backend.pool.options.max));
+  const parts = { open, shared: new SharedCommits(open), onQuery: options.onQuery };
   const underWay = new Set<Promise<unknown>>();
   let closing: Promise<void> | undefined;
 
-  async function transact<T>(scope: string, work: (tx: Transaction) => Promise<T>): Promise<T> {
+  /** The policies read the setting `app.tenant` or `app.system`. */
+  function scopeOf(kind: 'tenant' | 'system', value: string, { snapshot = false }: TransactionOptions = {}): Scope {
+    const role = switchesRole ? `, set_config('role', '${TENANT_ROLE}', true)` : '';
+    // Prisma's adapter reads and writes times as if the session were in UTC.
+    const enter = `SELECT set_config('TimeZone', 'UTC', true)${role}, set_config('app.${kind}', $1, true)`;
+    const begin = snapshot ? 'BEGIN ISOLATION LEVEL REPEATABLE READ' : 'BEGIN';
+    return { kind, key: `${kind} ${value}`, opening: [{ text: begin }, { text: enter, values: [value] }] };
+  }
+
+  async function transact<T>(scope: Scope, work: (tx: Transaction) => Promise<T>): Promise<T> {
     if (closing) throw new Error('The database is closed.');
-    let effects: (() => void)[] = [];
-    const result = turns.take(scope, () =>
-      prisma.$transaction(async (tx) => {
-        await tx.$executeRawUnsafe(`${begin}; SET LOCAL ${scope}`);
-        effects = collectEffects(tx);
-        return work(tx);
-      }, TRANSACTION_LIMITS),
-    );
+    const pipeline = new Pipeline(parts, scope);
+    const tx = prisma.transactionOn(pipeline);
+    const effects = collectEffects(tx);
+    const result = pipeline.run(() => work(tx));
     underWay.add(result);
     const value = await result.finally(() => underWay.delete(result));
     for (const effect of effects) effect();
@@ -61,18 +63,18 @@ export async function openDatabase(location: DatabaseLocation, options: Database
 
   async function close(): Promise<void> {
     await Promise.allSettled(underWay);
-    await prisma.$disconnect();
+    await prisma.close();
     await backend.close();
   }
 
   const db: Database = {
-    withTenant: (tenantId, work) => transact(`app.tenant = ${escapeLiteral(tenantId)}`, work),
+    withTenant: (tenantId, work, how) => transact(scopeOf('tenant', tenantId, how), work),
     listen: (topic, listener) => Promise.resolve(topics.listen(topic, listener)),
     queuePool: backend.queuePool,
     embedded: !('url' in location),
     close: () => (closing ??= close()),
   };
-  admitSystem(db, (work) => transact(`app.system = 'on'`, work));
+  admitSystem(db, (work) => transact(scopeOf('system', 'on'), work));
   return db;
 }
 
@@ -80,13 +82,4 @@ async function openBackend(location: DatabaseLocation, topics: Topics, log: Logg
   if ('url' in location) return connectToServer(location, topics, log);
   const { openEmbedded } = await import('./embedded/open-embedded.js');
   return openEmbedded('directory' in location ? location.directory : undefined, topics, log);
-}
-
-function createPrisma({ pool }: Backend, { onQuery }: DatabaseOptions): PrismaClient {
-  // The default format quotes source code in error messages.
-  const options = { adapter: new PrismaPg(pool), errorFormat: 'minimal' } as const;
-  if (!onQuery) return new PrismaClient(options);
-  const prisma = new PrismaClient({ ...options, log: [{ level: 'query', emit: 'event' }] });
-  prisma.$on('query', ({ query }) => onQuery(query));
-  return prisma;
 }

@@ -18,8 +18,12 @@ export function encodeSkeleton({ rest, holes }: Skeleton): Uint8Array<ArrayBuffe
   return Buffer.from(holes ? HAS_HOLES + JSON.stringify([rest, holes]) : JSON.stringify(rest));
 }
 
+export function hasBlobs(stored: Uint8Array | null): boolean {
+  return stored?.[0] === HAS_HOLES.charCodeAt(0);
+}
+
 export function decodeSkeleton(stored: Uint8Array): Skeleton {
-  if (stored[0] !== HAS_HOLES.charCodeAt(0)) return { rest: decodeJson(stored) };
+  if (!hasBlobs(stored)) return { rest: decodeJson(stored) };
   const [rest, holes] = decodeJson<[Json, Holes]>(stored.subarray(1));
   return { rest, holes };
 }

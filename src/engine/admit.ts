@@ -1,5 +1,5 @@
 import { UserError } from '../base/errors.js';
-import type { Transaction } from '../db/database.js';
+import { Prisma, type Transaction } from '../db/database.js';
 import { queuedRuns, requireRoomInQueue } from '../quotas/queued-runs.js';
 import type { RunRequest } from './start.js';
 
@@ -17,11 +17,11 @@ export async function admitRun(
   { tenantId, workflowId, parentId }: Pick<RunRequest, 'tenantId' | 'workflowId' | 'parentId'>,
   mostQueued: number,
 ): Promise<void> {
-  const [found] = await tx.$queryRaw<{ active: boolean; queued: number }[]>`
+  const [found] = await tx.query<{ active: boolean; queued: number }>(Prisma.sql`
     SELECT tenants.suspended_at IS NULL AND tenants.deleted_at IS NULL AS active, (${queuedRuns}) AS queued
     FROM workflows JOIN workspaces ON workspaces.id = workspace_id JOIN tenants ON tenants.id = workflows.tenant_id
     WHERE workflows.id = ${workflowId} AND workflows.deleted_at IS NULL AND workspaces.deleted_at IS NULL
-    FOR KEY SHARE OF workflows`;
+    FOR KEY SHARE OF workflows`);
   if (!found) throw new UserError('NOT_FOUND', 'The workflow has been deleted.', 'workflowId');
   // A child is part of work that has been accepted already.
   if (parentId) return;

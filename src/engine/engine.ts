@@ -19,7 +19,7 @@ import { type RunRequest, startRun } from './start.js';
 import { sweepChore } from './sweep.js';
 import { Masks } from './trace/masking/masks.js';
 import { type WaitKey, answerWait, errorAnswer } from './waits.js';
-import { startWorker } from './worker.js';
+import { type Worker, startWorker } from './worker.js';
 
 export type Engine = ReturnType<typeof createEngine>;
 
@@ -27,16 +27,19 @@ export function createEngine(options: EngineOptions) {
   const programs = new Programs(options.language);
   const masks = new Masks(programs);
   const services = { ...options, masks, programs };
+  let worker: Worker | undefined;
   return {
     programs,
     masks,
     startRun: (tx: Transaction, request: RunRequest) => startRun(services, tx, request),
+    /** For a transaction that starts one run, and ends before the worker stops: this process may begin it at once. */
+    startRunHere: (tx: Transaction, request: RunRequest) => startRun(services, tx, request, worker),
     startTurn: (tx: Transaction, request: TurnRequest) => startTurn(services, tx, request),
     forkRun: (tx: Transaction, request: ForkRequest) => forkRun(services, tx, request),
     cancelRun: (tx: Transaction, runId: string) => cancelRun(services, tx, runId),
     answerWait: (tx: Transaction, wait: WaitKey, result: Json) => answerWait(services, tx, wait, { result }),
     failWait: (tx: Transaction, wait: Wait, error: StepError) => answerWait(services, tx, wait, errorAnswer(error)),
-    work: () => startWorker(services),
+    work: () => (worker = startWorker(services)),
     sweep: sweepChore(services),
   };
 }

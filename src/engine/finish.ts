@@ -5,7 +5,7 @@ import type { Failure } from '../compiler/failure.js';
 import type { Ending } from '../compiler/host.js';
 import { afterCommit } from '../db/after-commit.js';
 import { Packer } from '../db/blobs.js';
-import type { Prisma, Run, Transaction, Wait } from '../db/database.js';
+import type { Run, Transaction, Wait } from '../db/database.js';
 import { notify } from '../db/notify.js';
 import { endTurn } from './chat/end-turn.js';
 import { deleteCheckpoints } from './checkpointer/checkpointer.js';
@@ -27,28 +27,31 @@ interface Finish {
 export async function finishRun(
   services: EngineServices,
   tx: Transaction,
-  runId: string,
+  held: Run,
   { ending, outcome, kept }: Finish,
 ): Promise<void> {
-  const run = await seal(
+  const run = seal(
     services,
     tx,
-    runId,
+    held,
     'error' in ending
       ? { status: 'FAILED', errorCode: ending.error.code, errorNodeId: ending.error.nodeId, outcome }
       : { status: 'COMPLETED', outcome },
   );
   await answerParent(services, tx, run, ending);
   await endTurn(services, tx, run, 'error' in ending ? undefined : kept);
-  await services.onFaultPoint?.('finishing', runId);
+  if (!services.onFaultPoint) return;
+  // The point lies inside the commit, so what is deferred must have been sent.
+  await lockRun(tx, run.id);
+  await services.onFaultPoint('finishing', run.id);
 }
 
 /** Fails a run that no worker can go on with. The caller holds its row lock. */
 export async function abandonRun(services: EngineServices, tx: Transaction, run: Run, error: Failure): Promise<void> {
   const packer = new Packer(run.tenantId, run.id);
   await cutShort(services, tx, run);
-  await finishRun(services, tx, run.id, { ending: { error }, outcome: packer.pack({ error }) });
-  await packer.flush(tx);
+  await finishRun(services, tx, run, { ending: { error }, outcome: packer.pack({ error }) });
+  packer.flush(tx);
 }
 
 /** Ends a run from outside. Its worker, if it has one, can write nothing more, and is told to abort its calls. */
@@ -59,7 +62,7 @@ export async function cancelRun(services: EngineServices, tx: Transaction, runId
   const cancelled = await cancelLocked(services, tx, run);
   await answerParent(services, tx, cancelled, undefined);
   await endTurn(services, tx, cancelled, undefined);
-  return cancelled;
+  return required(await lockRun(tx, runId));
 }
 
 /**
@@ -90,26 +93,26 @@ export async function closeWaits(
 
 async function cancelLocked(services: EngineServices, tx: Transaction, run: Run): Promise<Run> {
   await cutShort(services, tx, run);
-  return seal(services, tx, run.id, { status: 'CANCELLED' });
+  return seal(services, tx, run, { status: 'CANCELLED' });
 }
 
 async function cutShort(services: EngineServices, tx: Transaction, run: Run): Promise<void> {
   const where = { runId: run.id, status: { not: 'CLOSED' } } as const;
   await terminateSteps(tx, run, services.clock.now());
   await closeWaits(services, tx, await tx.wait.findMany({ where, select: { id: true, kind: true } }));
-  await notify(tx, holderTopic(run.id));
+  notify(tx, holderTopic(run.id));
 }
 
-async function seal(
+function seal(
   { clock, observer }: EngineServices,
   tx: Transaction,
-  runId: string,
-  end: Pick<Prisma.RunUpdateInput, 'outcome' | 'errorCode' | 'errorNodeId'> & Pick<Run, 'status'>,
-): Promise<Run> {
+  unfinished: Run,
+  end: Partial<Pick<Run, 'outcome' | 'errorCode' | 'errorNodeId'>> & Pick<Run, 'status'>,
+): Run {
   const at = clock.now();
-  await deleteCheckpoints(tx, runId);
-  const data = { ...end, finishedAt: at, wakeAt: null, epoch: { increment: 1 } };
-  const run = await changeStatus(tx, runId, data, { type: 'RUN_FINISHED', at });
+  tx.defer(deleteCheckpoints(unfinished.id));
+  const data = { ...end, finishedAt: at, wakeAt: null, epoch: unfinished.epoch + 1 };
+  const run = changeStatus(tx, unfinished, data, { type: 'RUN_FINISHED', at });
   afterCommit(tx, () => observer.runEnded(run));
   return run;
 }

@@ -41,6 +41,7 @@ export type LoadedProgram = Program & {
  */
 export class Programs {
   readonly #cache = new LRUCache<string, LoadedProgram>({ max: CACHED_PROGRAMS, maxSize: CACHED_IR_BYTES });
+  readonly #ofVersions = new LRUCache<string, string>({ max: CACHED_PROGRAMS });
 
   constructor(private readonly language: Language<NodeType>) {}
 
@@ -52,6 +53,13 @@ export class Programs {
       data: { id, tenantId, ir: encodeJson(ir), plan: encodeJson(plan), children: encodeJson(children) },
     });
     return id;
+  }
+
+  /** For an id from a row that the tenant could read. */
+  async idOfVersion(tx: Transaction, id: string): Promise<string> {
+    const programId = this.#ofVersions.get(id) ?? (await tx.version.findUniqueOrThrow({ where: { id } })).programId;
+    this.#ofVersions.set(id, programId);
+    return programId;
   }
 
   async load(tx: Transaction, id: string): Promise<LoadedProgram> {

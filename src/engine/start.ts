@@ -3,6 +3,7 @@ import type { Json } from '../base/json.js';
 import { Packer } from '../db/blobs.js';
 import type { Run, Transaction } from '../db/database.js';
 import { recordFileUses, selectFiles, usedBy } from '../db/file-rows.js';
+import { insertRun, newRun } from '../db/run-rows.js';
 import type { Fields } from '../ir/field.js';
 import { type FindFiles, acceptFieldsAndFiles } from '../ir/input-files.js';
 import { inputFields } from '../ir/parse.js';
@@ -10,6 +11,7 @@ import { admitRun } from './admit.js';
 import { acceptMocks } from './mocks.js';
 import type { EngineServices } from './services.js';
 import { announceStatus } from './status.js';
+import type { Worker } from './worker.js';
 
 type Links = 'parentId' | 'parentStep' | 'parentWaitId' | 'rootId' | 'conversationId' | 'turn';
 
@@ -33,11 +35,12 @@ export interface RunRequest extends Partial<Pick<Run, Links | Inherited>> {
   requestHash?: string;
 }
 
-/** Accepts a run. Its row and its job commit together, so an accepted run is never lost. */
+/** Accepts a run. Its row and its job commit together, so an accepted run is never lost. `worker` is offered it first. */
 export async function startRun(
   { programs, queue, clock, language }: EngineServices,
   tx: Transaction,
   request: RunRequest,
+  worker?: Worker,
 ): Promise<Run> {
   const { input, fields: asked, mocks, findFiles, ...owner } = request;
   await admitRun(tx, request, language.limits.queuedRuns);
@@ -47,20 +50,19 @@ export async function startRun(
   const fields = asked ?? inputFields(program.workflow);
   const accepted = await acceptFieldsAndFiles(fields, input, 'input', language.limits, findFiles ?? findInherited);
   const packer = new Packer(request.tenantId, id);
-  const run = await tx.run.create({
-    data: {
-      ...owner,
-      id,
-      status: 'QUEUED',
-      input: packer.pack(accepted.values),
-      mocks: mocks === undefined ? undefined : packer.pack(acceptMocks(program, mocks)),
-      createdAt: clock.now(),
-    },
+  const run = newRun({
+    ...owner,
+    id,
+    input: packer.pack(accepted.values),
+    mocks: mocks === undefined ? undefined : packer.pack(acceptMocks(program, mocks)),
+    createdAt: clock.now(),
   });
 
-  await packer.flush(tx);
+  tx.defer(insertRun(run));
+  packer.flush(tx);
   await recordFileUses(tx, run, accepted.fileIds);
-  await queue.sendRunJob(tx, { tenantId: run.tenantId, runId: id, urgent: run.parentId !== null });
-  await announceStatus(tx, run);
+  announceStatus(tx, run);
+  const isKept = program.lacks.length === 0 && (await worker?.keep(tx, run));
+  if (!isKept) await queue.sendRunJob(tx, { tenantId: run.tenantId, runId: id, urgent: run.parentId !== null });
   return run;
 }

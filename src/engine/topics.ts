@@ -1,4 +1,4 @@
-/** Notified when the run has new events or a new status. */
+/** Notified when the run has new events, and with the status when it has a new one or a run below it waits. */
 export function runTopic(runId: string): string {
   return `run:${runId}`;
 }

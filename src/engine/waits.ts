@@ -29,7 +29,7 @@ export async function answerWait(
   const run = required(await lockRun(tx, wait.runId));
   if (!(await storeAnswer(services, tx, wait, answer))) return false;
   // So that whoever answered never reads that the run still waits.
-  if (run.status === 'WAITING') await changeStatus(tx, run.id, { status: 'QUEUED' });
+  if (run.status === 'WAITING') changeStatus(tx, run, { status: 'QUEUED' });
   return true;
 }
 
@@ -48,9 +48,9 @@ export async function storeAnswer(
   });
   if (count === 0) return false;
 
-  await packer.flush(tx);
+  packer.flush(tx);
   await queue.sendRunJob(tx, { tenantId, runId, urgent: true });
-  await notify(tx, holderTopic(runId));
+  notify(tx, holderTopic(runId));
   return true;
 }
 

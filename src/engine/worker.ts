@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import type { Run, Transaction } from '../db/database.js';
 import type { RunJob } from '../queue/queue.js';
 import { Quarantine } from './holding/setbacks.js';
 import { Stay } from './holding/stay.js';
@@ -11,6 +12,11 @@ const GRACE_MS = 2000;
 const LAPSED_STAY_MS = 5 * 60_000;
 
 export interface Worker {
+  /**
+   * Claims a run in the transaction that accepts it, and begins it on commit. That saves it the way through the queue.
+   * False, with nothing done, if the run has to go that way.
+   */
+  keep(tx: Transaction, run: Run): Promise<boolean>;
   /** Hands every run over. It waits for the calls that may not be repeated, each up to its own timeout. */
   stop(): Promise<void>;
 }
@@ -28,8 +34,7 @@ export function startWorker(services: EngineServices): Worker {
   });
   let stopping = false;
 
-  async function handle(job: RunJob): Promise<void> {
-    const stay = lapsed.get(job.runId) ?? new Stay(services, quarantine);
+  async function handle(job: RunJob, stay = lapsed.get(job.runId) ?? new Stay(services, quarantine)): Promise<void> {
     stays.add(stay);
     lapsed.delete(job.runId);
     if (stopping) stay.drain();
@@ -47,6 +52,12 @@ export function startWorker(services: EngineServices): Worker {
 
   const consumer = queue.consumeRuns(handle, { capacity: RUNS_AT_ONCE });
   return {
+    async keep(tx, run) {
+      const stay = new Stay(services, quarantine);
+      const isKept = await consumer.keep(tx, { tenantId: run.tenantId, runId: run.id }, (job) => handle(job, stay));
+      if (isKept) await stay.claimNew(tx, run);
+      return isKept;
+    },
     async stop() {
       stopping = true;
       for (const stay of stays) stay.drain();

@@ -36,7 +36,7 @@ export async function follow<T>(
   async function settleDoubt() {
     if (!credentialInDoubt) return;
     credentialInDoubt = false;
-    await ctx.transaction((tx) => requireUndiminished(tx, ctx));
+    await ctx.transaction((tx) => requireUndiminished({ query: tx.queryLast }, ctx));
   }
 
   async function* notices() {

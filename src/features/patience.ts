@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { AccessError } from '../access/actor.js';
 import { UserError } from '../base/errors.js';
 import type { Transaction } from '../db/database.js';
+import { DatabaseUnreachable } from '../db/session.js';
 import type { RequestContext } from './context.js';
 
 const PAUSE_MS = 500;
@@ -22,6 +23,7 @@ export function withPatience(ctx: RequestContext, signal = ctx.signal): RequestC
         });
       } catch (error) {
         if (error instanceof UserError || error instanceof AccessError) throw error;
+        if (error instanceof DatabaseUnreachable) timesBegun--;
         if (timesBegun >= MOST_FAILURES_MIDWAY) throw error;
         await delay(PAUSE_MS, undefined, { signal }).catch(() => Promise.reject(error));
       }

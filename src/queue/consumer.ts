@@ -1,15 +1,27 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { PgBoss } from 'pg-boss';
 import type { Logger } from '../base/log.js';
+import { afterCommit } from '../db/after-commit.js';
 import type { Database, Transaction } from '../db/database.js';
 import { Alarm } from './alarm.js';
 import type { QueueName } from './boss.js';
 import { type Waiting, fetchJobs, findWaiting } from './fetch.js';
-import { type Job, completeJob, msUntilNextDue, replaceJob, topicOf, wakeConsumers } from './jobs.js';
+import {
+  type Job,
+  type JobRequest,
+  completeJob,
+  msUntilNextDue,
+  replaceJob,
+  sendFetchedJob,
+  topicOf,
+  wakeConsumers,
+} from './jobs.js';
 import { Leases } from './leases.js';
 import { Shares } from './shares.js';
 
 const LARGEST_BATCH = 100;
+/** With more jobs than this, it leaves new ones to whichever process fetches them. */
+const KEEPS_WHILE_UNDER = 64;
 const AFTER_DATABASE_ERROR_MS = 500;
 const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 60_000;
@@ -26,8 +38,12 @@ export interface HeldJob {
 /** Resolves when the job is done. If it throws, the job comes back after a delay that doubles each time. */
 export type Handler = (job: HeldJob) => Promise<void>;
 
-/** The most jobs that a tenant may have active, over all processes. Null for any number. */
-export type QuotaOf = (tenantId: string) => Promise<number | null>;
+export interface JobQuotas {
+  /** The most jobs that a tenant may have active, over all processes. Null for any number. */
+  of(tenantId: string): Promise<number | null>;
+  /** Without asking the database, so it is safe within a transaction. */
+  mayHaveOne(tenantId: string): boolean;
+}
 
 interface Settings {
   boss: PgBoss;
@@ -36,7 +52,7 @@ interface Settings {
   queue: QueueName;
   handle: Handler;
   capacity: number;
-  quotaOf?: QuotaOf;
+  quotas?: JobQuotas;
   pollMs: number;
 }
 
@@ -65,6 +81,20 @@ export class Consumer {
     this.#stopping = true;
     this.#alarm.ring();
     return this.#finished;
+  }
+
+  /**
+   * Sends a new key's job to this very consumer, which gives it to `handle` on commit with no fetch in between. False,
+   * with nothing sent, if it is busy or the tenant has a quota: then the job must take its turn.
+   */
+  async keep(tx: Transaction, request: JobRequest, handle: Handler): Promise<boolean> {
+    const { boss, queue, quotas } = this.#settings;
+    if (this.#stopping || this.#working.size >= KEEPS_WHILE_UNDER) return false;
+    if (this.#shares.roomFor(request.tenantId) === 0 || quotas?.mayHaveOne(request.tenantId)) return false;
+    const sentAt = performance.now();
+    const job = await sendFetchedJob(boss, tx, queue, request);
+    afterCommit(tx, () => this.#start(job, sentAt, handle));
+    return true;
   }
 
   async #loop(): Promise<void> {
@@ -107,23 +137,27 @@ export class Consumer {
   }
 
   async #startBatch({ tenantId, active }: Waiting): Promise<void> {
-    const { db, queue, quotaOf } = this.#settings;
+    const { db, queue, quotas } = this.#settings;
     const most = Math.min(this.#shares.roomFor(tenantId), LARGEST_BATCH);
     if (most === 0) return;
-    const quota = (await quotaOf?.(tenantId)) ?? null;
+    const quota = (await quotas?.of(tenantId)) ?? null;
     if (quota !== null && active >= quota) return;
 
     const fetchedAt = performance.now();
-    for (const job of await fetchJobs(db, queue, { tenantId, most, quota })) {
-      this.#shares.take(tenantId);
-      const work = this.#work(job, fetchedAt).finally(() => {
-        this.#shares.release(tenantId);
-        this.#working.delete(work);
-        this.#alarm.ring();
-      });
-      this.#working.add(work);
+    const jobs = await fetchJobs(db, queue, { tenantId, most, quota });
+    for (const job of jobs) this.#start(job, fetchedAt, this.#settings.handle);
+    if (jobs.length > 0) this.#alarm.ring();
+  }
+
+  #start(job: Job, fetchedAt: number, handle: Handler): void {
+    const { tenantId } = job.data;
+    this.#shares.take(tenantId);
+    const work = this.#work(job, fetchedAt, handle).finally(() => {
+      this.#shares.release(tenantId);
+      this.#working.delete(work);
       this.#alarm.ring();
-    }
+    });
+    this.#working.add(work);
   }
 
   async #findNextDue(): Promise<void> {
@@ -138,8 +172,8 @@ export class Consumer {
     }
   }
 
-  async #work(job: Job, fetchedAt: number): Promise<void> {
-    const { boss, db, log, handle } = this.#settings;
+  async #work(job: Job, fetchedAt: number, handle: Handler): Promise<void> {
+    const { boss, db, log } = this.#settings;
     const { tenantId, key, failures } = job.data;
     const handBack = () => replaceJob(boss, db, job, failures);
     if (this.#stopping) return this.#settle(handBack);
@@ -160,9 +194,9 @@ export class Consumer {
 
   async #complete(job: Job): Promise<void> {
     const { boss, db } = this.#settings;
-    await completeJob(boss, job);
+    await completeJob(boss, db, job);
     // The key's next job can start now, and this process will not be the one to fetch it.
-    if (this.#stopping) await db.withTenant(job.data.tenantId, (tx) => wakeConsumers(tx, job.name));
+    if (this.#stopping) await db.withTenant(job.data.tenantId, async (tx) => wakeConsumers(tx, job.name));
   }
 
   /** Rides out the database's absence. A process that stops first leaves the job to be taken over. */

@@ -3,13 +3,14 @@
  * order of age, so with `ignoreGroups` or `groupConcurrency` each fetch would read the whole backlog that it passes
  * over. The rows are left just as its fetch leaves them, and heartbeats, fencing and takeover stay its work.
  */
-import { type QueryResult, type QueryResultRow, escapeLiteral } from 'pg';
 import { required } from '../base/required.js';
-import type { Database } from '../db/database.js';
+import { type Database, Prisma, type Statement } from '../db/database.js';
+import { sendTrip } from '../db/trip.js';
 import { JOB_ORDER, type QueueName } from './boss.js';
 import type { Job } from './jobs.js';
 
-const DUE = `state < 'active' AND start_after <= now()`;
+const due = Prisma.sql`state < 'active' AND start_after <= now()`;
+const order = Prisma.raw(JOB_ORDER);
 
 export interface Waiting {
   tenantId: string;
@@ -21,20 +22,19 @@ export interface Waiting {
 
 /** The tenants with a job that is due. It jumps from each to the next, however many jobs lie between. */
 export function findWaiting(db: Database, queue: QueueName): Promise<Waiting[]> {
-  const name = escapeLiteral(queue);
-  return queryByIndex(
-    db,
-    `WITH RECURSIVE waiting (tenant, since) AS (
-       SELECT ''::text, now()
-       UNION ALL
-       SELECT next.* FROM waiting, LATERAL (
-         SELECT group_id, start_after FROM pgboss.job_common WHERE name = ${name} AND ${DUE} AND group_id > tenant
-         ORDER BY group_id, ${JOB_ORDER} LIMIT 1
-       ) next
-     )
-     SELECT tenant AS "tenantId", since, (SELECT count(*)::int ${fromActive(name, 'tenant')}) AS active
-     FROM waiting WHERE tenant <> ''`,
-  );
+  return queryByIndex(db, [
+    Prisma.sql`
+      WITH RECURSIVE waiting (tenant, since) AS (
+        SELECT ''::text, now()
+        UNION ALL
+        SELECT next.* FROM waiting, LATERAL (
+          SELECT group_id, start_after FROM pgboss.job_common WHERE name = ${queue} AND ${due} AND group_id > tenant
+          ORDER BY group_id, ${order} LIMIT 1
+        ) next
+      )
+      SELECT tenant AS "tenantId", since, (SELECT count(*)::int ${fromActive(queue, Prisma.sql`tenant`)}) AS active
+      FROM waiting WHERE tenant <> ''`,
+  ]);
 }
 
 /**
@@ -46,37 +46,41 @@ export function fetchJobs(
   queue: QueueName,
   { tenantId, most, quota }: { tenantId: string; most: number; quota: number | null },
 ): Promise<Job[]> {
-  const [name, tenant] = [escapeLiteral(queue), escapeLiteral(tenantId)];
-  const active = fromActive(name, tenant);
-  const limit = quota === null ? most : `greatest(0, least(${most}, ${quota} - (SELECT count(*) ${active})))`;
+  const active = fromActive(queue, tenantId);
+  const limit = quota === null ? most : Prisma.sql`greatest(0, least(${most}, ${quota} - (SELECT count(*) ${active})))`;
   // Under the lock, the second statement sees what every other process has taken.
-  return queryByIndex(
-    db,
-    `SELECT pg_advisory_xact_lock(hashtext(${name}), hashtext(${tenant}));
-     WITH next AS (
-       SELECT ctid, singleton_key, priority, started_on, start_after FROM pgboss.job_common
-       WHERE name = ${name} AND group_id = ${tenant} AND ${DUE} AND singleton_key NOT IN (SELECT singleton_key ${active})
-       ORDER BY ${JOB_ORDER} LIMIT ${limit} FOR UPDATE SKIP LOCKED
-     )
-     UPDATE pgboss.job_common SET
-       state = 'active', started_on = now(), heartbeat_on = now(),
-       retry_count = retry_count + (started_on IS NOT NULL)::int
-     WHERE ctid = ANY (ARRAY(
-       SELECT DISTINCT ON (singleton_key) ctid FROM next ORDER BY singleton_key, ${JOB_ORDER}
-     ))
-     RETURNING id, name, data, retry_count AS "retryCount"`,
-  );
+  return queryByIndex(db, [
+    Prisma.sql`SELECT pg_advisory_xact_lock(hashtext(${queue}), hashtext(${tenantId}))`,
+    Prisma.sql`
+      WITH next AS (
+        SELECT ctid, singleton_key, priority, started_on, start_after FROM pgboss.job_common
+        WHERE name = ${queue} AND group_id = ${tenantId} AND ${due}
+          AND singleton_key NOT IN (SELECT singleton_key ${active})
+        ORDER BY ${order} LIMIT ${limit} FOR UPDATE SKIP LOCKED
+      )
+      UPDATE pgboss.job_common SET
+        state = 'active', started_on = now(), heartbeat_on = now(),
+        retry_count = retry_count + (started_on IS NOT NULL)::int
+      WHERE ctid = ANY (ARRAY(SELECT DISTINCT ON (singleton_key) ctid FROM next ORDER BY singleton_key, ${order}))
+      RETURNING id, name, data, retry_count AS "retryCount"`,
+  ]);
 }
 
-function fromActive(name: string, tenant: string): string {
-  return `FROM pgboss.job_common WHERE name = ${name} AND group_id = ${tenant} AND state = 'active'`;
+function fromActive(queue: QueueName, tenant: string | Prisma.Sql): Prisma.Sql {
+  return Prisma.sql`FROM pgboss.job_common WHERE name = ${queue} AND group_id = ${tenant} AND state = 'active'`;
 }
 
 /**
  * A backlog arrives while the statistics still say that the table is empty, and the planner would then sort it all.
- * The statements are one message and so one transaction, which ends even if this process freezes.
+ * The statements are one trip and so one transaction, which ends even if this process freezes.
  */
-async function queryByIndex<Row extends QueryResultRow>(db: Database, statements: string): Promise<Row[]> {
-  const results = await db.queuePool.query(`SET LOCAL enable_sort = off; SET LOCAL jit = off; ${statements}`);
-  return required((results as unknown as QueryResult<Row>[]).at(-1)).rows;
+async function queryByIndex<Row>({ queuePool }: Database, statements: Statement[]): Promise<Row[]> {
+  const byIndex = Prisma.sql`
+    SELECT set_config('enable_sort', 'off', true), set_config('enable_seqscan', 'off', true),
+      set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)`;
+  const [result] = await sendTrip(queuePool, [byIndex, ...statements], {
+    kind: 'queue',
+    answered: statements.slice(-1),
+  });
+  return required(result).rows as Row[];
 }

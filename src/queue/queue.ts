@@ -11,10 +11,18 @@
 import type { Logger } from '../base/log.js';
 import type { Database, Transaction } from '../db/database.js';
 import { type QueueName, startBoss } from './boss.js';
-import { Consumer, type Handler, type HeldJob, type QuotaOf } from './consumer.js';
+import { Consumer, type Handler, type HeldJob, type JobQuotas } from './consumer.js';
 import { type JobRequest, sendJob } from './jobs.js';
 
 export type RunJob = Omit<HeldJob, 'key'> & { runId: string };
+
+type RunHandler = (job: RunJob) => Promise<void>;
+
+interface RunConsumer {
+  /** As `Consumer.keep`. */
+  keep(tx: Transaction, run: Pick<RunJob, 'tenantId' | 'runId'>, handle: RunHandler): Promise<boolean>;
+  stop(): Promise<void>;
+}
 
 /** Nothing announces a dead worker's jobs, so this counts towards the time that a takeover takes. */
 const SERVER_POLL_MS = 1_000;
@@ -28,34 +36,44 @@ export interface Queue {
    */
   consume(queue: QueueName, handle: Handler, options: { capacity: number }): { stop(): Promise<void> };
   sendRunJob(tx: Transaction, request: Omit<JobRequest, 'key'> & { runId: string }): Promise<void>;
-  consumeRuns(handle: (job: RunJob) => Promise<void>, options: { capacity: number }): { stop(): Promise<void> };
+  consumeRuns(handle: RunHandler, options: { capacity: number }): RunConsumer;
   /** Stops the consumers too. Call it before closing the database. */
   close(): Promise<void>;
 }
 
 export async function openQueue(
   db: Database,
-  { log, runQuotaOf }: { log: Logger; runQuotaOf?: QuotaOf },
+  { log, runQuotas }: { log: Logger; runQuotas?: JobQuotas },
 ): Promise<Queue> {
   const boss = await startBoss(db, log);
   const pollMs = db.embedded ? EMBEDDED_POLL_MS : SERVER_POLL_MS;
   const consumers: Consumer[] = [];
 
-  const consume: Queue['consume'] = (queue, handle, { capacity }) => {
-    const quotaOf = queue === 'runs' ? runQuotaOf : undefined;
-    const consumer = new Consumer({ boss, db, log, queue, handle, capacity, quotaOf, pollMs });
+  const consume = (queue: QueueName, handle: Handler, { capacity }: { capacity: number }) => {
+    const quotas = queue === 'runs' ? runQuotas : undefined;
+    const consumer = new Consumer({ boss, db, log, queue, handle, capacity, quotas, pollMs });
     consumers.push(consumer);
-    return { stop: () => consumer.stop() };
+    return consumer;
   };
 
   return {
     send: (tx, queue, request) => sendJob(boss, tx, queue, request),
     consume,
     sendRunJob: (tx, { runId, ...request }) => sendJob(boss, tx, 'runs', { ...request, key: runId }),
-    consumeRuns: (handle, options) => consume('runs', ({ key, ...job }) => handle({ ...job, runId: key }), options),
+    consumeRuns(handle, options) {
+      const consumer = consume('runs', byRunId(handle), options);
+      return {
+        keep: (tx, { tenantId, runId }, handleKept) => consumer.keep(tx, { tenantId, key: runId }, byRunId(handleKept)),
+        stop: () => consumer.stop(),
+      };
+    },
     async close() {
       await Promise.all(consumers.map((consumer) => consumer.stop()));
       await boss.stop();
     },
   };
+}
+
+function byRunId(handle: RunHandler): Handler {
+  return ({ key, ...job }) => handle({ ...job, runId: key });
 }

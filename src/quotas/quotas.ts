@@ -49,7 +49,10 @@ export async function openQuotas({ db, clock, log }: { db: Database; clock: Cloc
 
   return {
     meterFor,
-    concurrentRunsOf: async (tenantId: string) => (await settings.read(tenantId))?.concurrentRuns ?? null,
+    concurrentRuns: {
+      of: async (tenantId: string) => (await settings.read(tenantId))?.concurrentRuns ?? null,
+      mayHaveOne: (tenantId: string) => settings.peek(tenantId)?.concurrentRuns !== null,
+    },
     /** For the process that changed them, whose next request may come before the notification does. */
     forgetSettings: settings.forget,
     /** Call it after the last model call, and before closing the database. */

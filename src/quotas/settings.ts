@@ -23,27 +23,36 @@ const select = {
 export type QuotaSettings = Prisma.TenantGetPayload<{ select: typeof select }>;
 
 /** Makes every process read the tenant's quotas again, once this transaction has committed. */
-export function announceQuotas(tx: Transaction, tenantId: string): Promise<void> {
-  return notify(tx, TOPIC, tenantId);
+export function announceQuotas(tx: Transaction, tenantId: string): void {
+  notify(tx, TOPIC, tenantId);
 }
 
 /** Keeps what the operator has set, so that a tenant without quotas costs no query. */
 export async function watchSettings(db: Database) {
   const kept = new LRUCache<string, Promise<QuotaSettings | null>>({ max: 10_000, ttl: KEPT_MS });
+  const resolved = new WeakMap<object, QuotaSettings | null>();
   const forget = (tenantId?: string) => (tenantId === undefined ? kept.clear() : void kept.delete(tenantId));
   await db.listen(TOPIC, forget);
 
   /** Null for the operator, who is no tenant. */
   function read(tenantId: string): Promise<QuotaSettings | null> {
-    let settings = kept.get(tenantId);
-    if (!settings) {
-      // As the tenant it would wait behind all the tenant's runs, and so would the loop that fetches everyone's jobs.
-      settings = withSystem(db, (tx) => tx.tenant.findUnique({ where: { id: tenantId }, select }));
-      kept.set(tenantId, settings);
-      settings.catch(() => forget(tenantId));
-    }
+    const known = kept.get(tenantId);
+    if (known) return known;
+    // As the tenant it would wait behind all the tenant's runs, and so would the loop that fetches everyone's jobs.
+    const settings = withSystem(db, (tx) => tx.tenant.findUnique({ where: { id: tenantId }, select }));
+    kept.set(tenantId, settings);
+    settings.then(
+      (read) => resolved.set(settings, read),
+      () => forget(tenantId),
+    );
     return settings;
   }
 
-  return { read, forget };
+  /** Undefined unless they have been read. */
+  function peek(tenantId: string): QuotaSettings | null | undefined {
+    const known = kept.get(tenantId);
+    return known && resolved.get(known);
+  }
+
+  return { read, peek, forget };
 }

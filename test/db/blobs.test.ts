@@ -147,7 +147,7 @@ test('what is packed during a flush goes with the next one', async () => {
   const late = await run.transact(async (tx) => {
     const flushing = run.packer.flush(tx);
     const packed = run.packer.pack(large('b'));
-    await flushing;
+    flushing;
     return packed;
   });
 

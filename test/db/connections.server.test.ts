@@ -36,7 +36,7 @@ test('after a reconnect, listeners are told to read again and go on hearing othe
 
   await dropConnections();
   await vi.waitFor(() => expect(heard).toEqual([undefined]), patiently);
-  await shared.db.withTenant('a', (tx) => notify(tx, 'news', 'back'));
+  await shared.db.withTenant('a', async (tx) => notify(tx, 'news', 'back'));
 
   await vi.waitFor(() => expect(heard).toEqual([undefined, 'back']), patiently);
   await listening.close();

@@ -11,7 +11,7 @@ async function record(topic: string) {
 
 function send(topic: string, ...payloads: string[]) {
   return shared.db.withTenant('a', async (tx) => {
-    for (const payload of payloads) await notify(tx, topic, payload);
+    for (const payload of payloads) notify(tx, topic, payload);
   });
 }
 
@@ -33,7 +33,7 @@ test("a topic's listeners hear its payloads in order, equal ones too", async () 
 test('a transaction that rolls back sends nothing', async () => {
   const { heard } = await record('undone');
   const failing = shared.db.withTenant('a', async (tx) => {
-    await notify(tx, 'undone');
+    notify(tx, 'undone');
     throw new Error('no');
   });
 

@@ -5,12 +5,6 @@ import { createTenant, log, useDatabase } from './fixtures.js';
 
 const shared = useDatabase();
 
-test('a transaction costs one statement before its work and one after', async () => {
-  shared.statements.length = 0;
-  await shared.db.withTenant('a', (tx) => tx.$queryRaw`SELECT 1`);
-  expect(shared.statements).toEqual([expect.stringMatching(/^BEGIN; /), 'SELECT 1', 'COMMIT']);
-});
-
 test('a transaction that hid a failed statement does not pass for committed', async () => {
   const hiding = shared.db.withTenant('a', (tx) => tx.$queryRaw`SELECT 1 / 0`.catch(() => 'ignored'));
   await expect(hiding).rejects.toThrow('rolled back');

@@ -287,7 +287,7 @@ describe('what is shared', () => {
 
     await db.withTenant(weft.tenantId, async (tx) => {
       const reused = (await tx.blob.findMany()).map((blob) => ({ ...blob, runId: live.id }));
-      await writeBlobs(tx, weft.tenantId, reused);
+      await tx.query(writeBlobs(weft.tenantId, reused));
       passing = pass(server, 8);
       // The embedded database has one transaction at a time, so nothing can meet there.
       const blocked = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'`;

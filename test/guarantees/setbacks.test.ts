@@ -27,9 +27,10 @@ const fail = () => Promise.reject(new Error('the connection was dropped'));
 function failReadingCapability({ services: { db } }) {
   const withTenant = db.withTenant.bind(db);
   const spy = vi.spyOn(db, 'withTenant').mockImplementation((id, work) => {
-    const failing = () => (spy.mockRestore(), { findFirst: fail });
+    const failing = (tx) => (statement) =>
+      statement.text.includes('FROM capabilities') ? (spy.mockRestore(), fail()) : tx.queryLast(statement);
     return withTenant(id, (tx) =>
-      work(new Proxy(tx, { get: (_, key) => (key === 'capability' ? failing() : tx[key]) })),
+      work(new Proxy(tx, { get: (_, key) => (key === 'queryLast' ? failing(tx) : tx[key]) })),
     );
   });
   onTestFinished(() => spy.mockRestore());

@@ -123,7 +123,7 @@ test("reading a tenant's quota for a fetch does not wait behind its transactions
   const line = Array.from({ length: 30 }, (_, n) => db.withTenant(weft.tenantId, () => (n < 2 ? first : rest).opened));
   quotas.forgetSettings(weft.tenantId);
 
-  const quota = quotas.concurrentRunsOf(weft.tenantId);
+  const quota = quotas.concurrentRuns.of(weft.tenantId);
   first.open();
 
   expect(await Promise.race([quota, ...line.slice(2)]).finally(rest.open)).toBe(7);

@@ -1179,3 +1179,17 @@ CREATE TRIGGER tally_updated AFTER UPDATE OF "status" ON "runs" FOR EACH ROW
 
 ALTER TABLE "chores" ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
 CREATE POLICY no_tenant ON "chores" USING (coalesce(current_setting('app.tenant', true), '') = '');
+
+-- Fails the commit of a worker that has lost its run, so that the rest of that commit can be sent without waiting.
+CREATE FUNCTION require_held(held boolean) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+  IF NOT held THEN
+    RAISE EXCEPTION 'This worker no longer holds the run.' USING ERRCODE = 'WF001';
+  END IF;
+END $$;
+
+-- Five times as fast as the default, on a server that was built with it.
+DO $$ BEGIN
+  ALTER TABLE "blobs" ALTER "content" SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN NULL;
+END $$;

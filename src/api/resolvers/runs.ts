@@ -6,7 +6,8 @@ import {
   cancelRun,
   findRun,
   loadDetail,
-  loadRunDetails,
+  loadRunEnding,
+  loadRunInput,
   readParent,
   readRunIr,
 } from '../../features/runs/runs.js';
@@ -46,9 +47,9 @@ export const runs: Resolvers = {
     parent: (run, _, ctx) => readParent(ctx, run),
     detail: ({ id }, _, ctx) => loadDetail(ctx, id),
     ir: (run, _, ctx) => readRunIr(ctx, run),
-    input: async (run, _, ctx) => (await loadRunDetails(ctx, run)).input,
-    output: async (run, _, ctx) => (await loadRunDetails(ctx, run)).output,
-    error: async (run, _, ctx) => (await loadRunDetails(ctx, run)).error,
+    input: (run, _, ctx) => loadRunInput(ctx, run),
+    output: async (run, _, ctx) => (await loadRunEnding(ctx, run)).output,
+    error: async (run, _, ctx) => (await loadRunEnding(ctx, run)).error,
     usage: (run) => run,
   },
 };

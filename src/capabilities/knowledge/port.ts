@@ -11,11 +11,16 @@ export function knowledgePort(
   { db, tenantId, limits }: { db: TenantAccess; tenantId: string; limits: Limits },
   modelsOf: (ownerId: string) => Models,
 ): Knowledge {
-  const transact: Transact = (work) => db.withTenant(tenantId, work);
+  const inSnapshot: Transact = (work) => db.withTenant(tenantId, work, { snapshot: true });
   return {
     async search(name, request, options) {
       const base = await find(knowledgeBaseKind, name);
-      return search({ transact, limits, models: modelsOf(base.global ? OPERATOR : tenantId) }, base, request, options);
+      return search(
+        { inSnapshot, limits, models: modelsOf(base.global ? OPERATOR : tenantId) },
+        base,
+        request,
+        options,
+      );
     },
   };
 }

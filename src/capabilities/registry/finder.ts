@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { ensure } from '../../base/ensure.js';
 import { StepError } from '../../base/errors.js';
 import { decodeJson } from '../../base/json.js';
-import type { Capability, TenantAccess, Transaction } from '../../db/database.js';
+import { type Capability, Prisma, type TenantAccess, type Transaction } from '../../db/database.js';
 import type { Kind, Provided, Reference } from './kind.js';
 import { capabilityName } from './registration.js';
 import type { Sealer } from './sealing.js';
@@ -36,7 +36,9 @@ export function createFinders(
       const inCode = provided.find(({ row }) => row.kind === kind.name && row.name === name);
       if (pinned?.kind === kind.name && pinned.name === name)
         return pinned === inCode?.row ? inCode.opened : open(kind, pinned);
-      const row = await db.withTenant(tenantId, (tx) => selectNamed(tx, tenantId, { kind: kind.name, name }));
+      const row = await db.withTenant(tenantId, (tx) =>
+        selectNamed({ query: tx.queryLast }, tenantId, { kind: kind.name, name }),
+      );
       if (row) return open(kind, row);
       if (inCode) return inCode.opened;
       throw new StepError('CAPABILITY_UNKNOWN', `No ${kind.name} is named "${name}".`, {
@@ -52,13 +54,14 @@ export function createFinders(
 
 /** What a name stands for in a tenant or, without one, among the global capabilities. */
 export async function selectNamed(
-  tx: Transaction,
+  tx: Pick<Transaction, 'query'>,
   tenantId: string | null,
   { kind, name }: Reference,
 ): Promise<Capability | null> {
   if (!capabilityName.safeParse(name).success) return null;
-  return tx.capability.findFirst({
-    where: { kind, name, OR: [{ tenantId }, { tenantId: null }] },
-    orderBy: { tenantId: { sort: 'asc', nulls: 'last' } },
-  });
+  const [row] = await tx.query<Capability>(Prisma.sql`
+    SELECT id, tenant_id AS "tenantId", kind, name, settings, secrets, created_at AS "createdAt" FROM capabilities
+    WHERE kind = ${kind} AND name = ${name} AND (tenant_id = ${tenantId} OR tenant_id IS NULL)
+    ORDER BY tenant_id NULLS LAST LIMIT 1`);
+  return row ?? null;
 }

@@ -7,7 +7,7 @@ import { type Json, isJsonObject } from '../../base/json.js';
 import { createLogger } from '../../base/log.js';
 import { type RequestContext, type Services, createContext } from '../../features/context.js';
 import { followRun } from '../../features/runs/follow-run.js';
-import { loadRunDetails, requireRun } from '../../features/runs/runs.js';
+import { loadRunEnding, requireRun } from '../../features/runs/runs.js';
 import { startRun } from '../../features/runs/start-run.js';
 import { updateTenantSettings } from '../../features/tenants/settings.js';
 import { createTenant } from '../../features/tenants/tenants.js';
@@ -113,7 +113,7 @@ async function attend(ctx: RequestContext, runId: string): Promise<void> {
 
 async function report(ctx: RequestContext, runId: string): Promise<void> {
   const finished = await ctx.transaction((tx) => requireRun(ctx, tx, runId, 'read'));
-  const { output, error } = await loadRunDetails(ctx, finished);
+  const { output, error } = await loadRunEnding(ctx, finished);
   print(process.stderr, ...describeEnd(finished, error));
   if (finished.status === 'COMPLETED') process.stdout.write(`${JSON.stringify(output, null, 2)}\n`);
   else process.exitCode = 1;

@@ -41,7 +41,7 @@ export async function openTurn(tx: Transaction, run: Run, program: LoadedProgram
   const packer = new Packer(run.tenantId, run.id);
   const given = (await unpackAll(tx, [run.input], packer))<JsonObject>(run.input);
   const opening = { input: packer.pack({ ...carried, ...given }), chat: packer.pack(chat) };
-  await packer.flush(tx);
+  packer.flush(tx);
   return opening;
 }
 

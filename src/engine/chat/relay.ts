@@ -35,5 +35,5 @@ export async function relayReplies(tx: Transaction, child: Run, events: EventRec
       replaces,
     })),
   });
-  await notify(tx, runTopic(runId));
+  notify(tx, runTopic(runId));
 }

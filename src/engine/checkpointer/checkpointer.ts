@@ -18,7 +18,7 @@ import {
   WRITES_IDX_MAP,
 } from '@langchain/langgraph-checkpoint';
 import { type JsonObject, decodeJson, encodeJson, own } from '../../base/json.js';
-import type { Transaction } from '../../db/database.js';
+import { Prisma, type Statement, type Transaction } from '../../db/database.js';
 import { addressOf, configOf, requireThread } from './address.js';
 import { readTuple } from './read-tuple.js';
 
@@ -104,39 +104,30 @@ export class Checkpointer extends BaseCheckpointSaver {
   }
 
   deleteThread(threadId: string): Promise<void> {
-    return this.#transaction((tx) => deleteCheckpoints(tx, threadId));
+    return this.#transaction(async (tx) => tx.defer(deleteCheckpoints(threadId)));
   }
 }
 
-/** Stores a checkpoint and drops the thread's others, with their writes, in one statement. */
-export async function replaceCheckpoint(
-  tx: Transaction,
+/**
+ * Stores the checkpoint of a thread that keeps only its latest. The row has a fixed key, so that replacing it touches
+ * no index.
+ */
+export function replaceCheckpoint(
   tenantId: string,
   config: RunnableConfig,
   checkpoint: Checkpoint,
   metadata: CheckpointMetadata,
-): Promise<void> {
+): Statement {
   const { threadId, namespace } = requireThread(config);
-  await tx.$executeRawUnsafe(
-    `WITH others AS (
-       DELETE FROM checkpoints WHERE tenant_id = $1 AND thread_id = $2 AND (namespace, id) <> ($3, $4)
-     ), their_writes AS (
-       DELETE FROM checkpoint_writes WHERE tenant_id = $1 AND thread_id = $2 AND (namespace, checkpoint_id) <> ($3, $4)
-     )
-     INSERT INTO checkpoints (tenant_id, thread_id, namespace, id, content, metadata) VALUES ($1, $2, $3, $4, $5, $6)
-     ON CONFLICT (tenant_id, thread_id, namespace, id) DO UPDATE SET parent_id = NULL, content = $5, metadata = $6`,
-    tenantId,
-    threadId,
-    namespace,
-    checkpoint.id,
-    encodeJson(checkpoint),
-    encodeJson(metadata),
-  );
+  return Prisma.sql`
+    INSERT INTO checkpoints (tenant_id, thread_id, namespace, id, content, metadata)
+    VALUES (${tenantId}, ${threadId}, ${namespace}, 'latest', ${encodeJson(checkpoint)}, ${encodeJson(metadata)})
+    ON CONFLICT (tenant_id, thread_id, namespace, id) DO UPDATE SET content = excluded.content, metadata = excluded.metadata`;
 }
 
 /** Row-level security supplies the tenant. */
-export async function deleteCheckpoints(tx: Transaction, threadId: string): Promise<void> {
-  await tx.$executeRaw`
+export function deleteCheckpoints(threadId: string): Statement {
+  return Prisma.sql`
     WITH writes AS (DELETE FROM checkpoint_writes WHERE thread_id = ${threadId})
     DELETE FROM checkpoints WHERE thread_id = ${threadId}`;
 }

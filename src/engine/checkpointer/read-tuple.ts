@@ -20,7 +20,7 @@ export async function readTuple(tx: Transaction, row: CheckpointRow): Promise<Ch
     adoptSends(checkpoint, await readWrites(tx, row, row.parentId));
   }
   return {
-    config: configOf(row, row.id),
+    config: configOf(row, checkpoint.id),
     checkpoint,
     metadata: decodeJson<CheckpointMetadata>(row.metadata),
     parentConfig: row.parentId === null ? undefined : configOf(row, row.parentId),

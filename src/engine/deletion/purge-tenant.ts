@@ -44,6 +44,6 @@ async function stopSomeRuns(tx: Transaction, tenantId: string): Promise<boolean>
   await tx.$executeRaw`
     UPDATE runs SET status = 'CANCELLED', finished_at = now(), wake_at = NULL, epoch = epoch + 1
     WHERE id = ANY(${ids}::text[])`;
-  for (const { id, status } of locked) if (status === 'RUNNING') await notify(tx, holderTopic(id));
+  for (const { id, status } of locked) if (status === 'RUNNING') notify(tx, holderTopic(id));
   return ids.length > 0;
 }

@@ -9,6 +9,7 @@ import { required } from '../../base/required.js';
 import { Packer } from '../../db/blobs.js';
 import type { Run, Step, Transaction } from '../../db/database.js';
 import { recordFileUses, selectFiles, usedBy } from '../../db/file-rows.js';
+import { insertRun, newRun } from '../../db/run-rows.js';
 import { admitRun } from '../admit.js';
 import type { LoadedProgram } from '../programs.js';
 import { carryInput } from '../recorded/carry-input.js';
@@ -79,31 +80,29 @@ export async function forkRun(services: EngineServices, tx: Transaction, request
   const id = newId('run');
   const packer = new Packer(tenantId, id);
   const from = required(loaded.get(top.programId));
-  const run = await tx.run.create({
-    data: {
-      id,
-      tenantId,
-      workspaceId,
-      workflowId,
-      programId,
-      versionId,
-      startedBy,
-      status: 'QUEUED',
-      input: draftId ? packer.pack(await inputForDraft(tx, top, from, program)) : top.input,
-      chat: top.chat,
-      mocks: top.mocks,
-      forkedRunId: step.runId,
-      forkedStep: step.number,
-      formerStarters: [...new Set([...top.formerStarters, top.startedBy])],
-      recordScope: 0,
-      createdAt: services.clock.now(),
-    },
+  const run = newRun({
+    id,
+    tenantId,
+    workspaceId,
+    workflowId,
+    programId,
+    versionId,
+    startedBy,
+    input: draftId ? packer.pack(await inputForDraft(tx, top, from, program)) : top.input,
+    chat: top.chat,
+    mocks: top.mocks,
+    forkedRunId: step.runId,
+    forkedStep: step.number,
+    formerStarters: [...new Set([...top.formerStarters, top.startedBy])],
+    recordScope: 0,
+    createdAt: services.clock.now(),
   });
+  tx.defer(insertRun(run));
   await storeRecordings(tx, run, { planned, familyIds, edit: edit ? packer.pack({ output: edit.output }) : null });
-  await packer.flush(tx);
+  packer.flush(tx);
   await recordFileUses(tx, run, edit?.fileIds ?? []);
   await services.queue.sendRunJob(tx, { tenantId, runId: id });
-  await announceStatus(tx, run);
+  announceStatus(tx, run);
   return run;
 }
 

@@ -143,7 +143,7 @@ export class Calls {
     const spec = callTypeOf(node);
     try {
       return (
-        config.idempotent ?? (await spec.idempotent?.({ ...this.#ports, config, input })) ?? spec.effect !== 'write'
+        config.idempotent ?? (await spec.idempotent?.({ config, input, ...this.#ports })) ?? spec.effect !== 'write'
       );
     } catch {
       // Such as a tool that no longer exists. The call itself will say so. A port never throws a database's error.

@@ -48,8 +48,9 @@ export async function claimRun(
 
   const startedAt = run.startedAt ?? at;
   const data = { ...holding, ...opening, status: 'RUNNING', epoch: run.epoch + 1, startedAt } as const;
-  const claimed = await (run.status === 'RUNNING'
-    ? tx.run.update({ where: { id: run.id }, data })
-    : changeStatus(tx, run.id, data, { type: fresh ? 'RUN_STARTED' : 'RUN_RESUMED', at }));
+  const claimed =
+    run.status === 'RUNNING'
+      ? await tx.run.update({ where: { id: run.id }, data })
+      : changeStatus(tx, run, data, { type: fresh ? 'RUN_STARTED' : 'RUN_RESUMED', at });
   return { run: claimed, program, waits, fresh, takenOver };
 }

@@ -43,7 +43,8 @@ export async function executeCall(call: Call, idempotent: boolean, around: Surro
   const { services, runId, ports, lifeline, tokenMask, isWanted, onSettled } = around;
   const spec = callTypeOf(node);
   const { input = null, outcome } = lifeline.holder.recorder.stepOf(step);
-  const attempt = { signal: controller.signal, idempotencyKey: `${runId}-${step.number}` };
+  const { signal } = controller;
+  const idempotencyKey = `${runId}-${step.number}`;
 
   const timeoutMs = node.config.timeoutMs ?? (spec.effect === 'model' ? MODEL_TIMEOUT_MS : CALL_TIMEOUT_MS);
   const timeouts = new Timeouts(controller, timeoutMs, () => lifeline.attached);
@@ -55,7 +56,8 @@ export async function executeCall(call: Call, idempotent: boolean, around: Surro
     onSignOfLife: () => spec.effect === 'model' && timeouts.refresh(),
   });
   const stepParts = new StepParts({
-    ...attempt,
+    signal,
+    idempotencyKey,
     step,
     lifeline,
     timeouts,
@@ -67,9 +69,9 @@ export async function executeCall(call: Call, idempotent: boolean, around: Surro
     onSettled,
   });
   Object.assign(call, { timeouts, stepParts });
-  const context: CallContext<unknown, Json> = {
-    ...ports,
-    ...attempt,
+  const own: Omit<CallContext<unknown, Json>, keyof Ports> = {
+    signal,
+    idempotencyKey,
     config: node.config,
     input,
     limits: services.language.limits,
@@ -82,7 +84,7 @@ export async function executeCall(call: Call, idempotent: boolean, around: Surro
   };
 
   try {
-    const result = await untilAborted(attempt.signal, () => spec.execute(context));
+    const result = await untilAborted(signal, () => spec.execute(Object.assign(own, ports)));
     reporter.complete();
     return { step: step.number, kind: 'result', result: result ?? null, idempotent };
   } catch (error) {

@@ -7,7 +7,7 @@ import type { PlannedNode } from '../../compiler/program.js';
 import { type RunRecord, canMove } from '../../compiler/recall.js';
 import { type LiveStep, type RunState, liveSteps } from '../../compiler/run-state.js';
 import { invokeGraph } from '../../compiler/state-graph.js';
-import type { Transaction, Wait } from '../../db/database.js';
+import type { Statement, Transaction, Wait } from '../../db/database.js';
 import type { Chat, WaitRequest } from '../../nodes/node-type.js';
 import { fieldsToKeep } from '../chat/fields.js';
 import { finishRun } from '../finish.js';
@@ -49,6 +49,7 @@ export class Hold implements Host {
 
   readonly #fork?: ForkRecord;
   readonly #journal: Journal;
+  readonly #saver: JournalSaver;
   readonly #calls: Calls;
   readonly #holder: Holder;
   readonly #waits: OpenWaits;
@@ -83,6 +84,7 @@ export class Hold implements Host {
       if (showsProgress(events)) onProgress();
     };
     this.#journal = new Journal({ ...shared, db: services.db, run, packer, takeRunningMs, onCommit });
+    this.#saver = new JournalSaver(services.db, run, restored.checkpoint, (state, store) => this.#save(state, store));
     this.#calls = calls;
     this.#holder = {
       ...shared,
@@ -104,13 +106,10 @@ export class Hold implements Host {
     const state = checkpoint && runStateOf(checkpoint.checkpoint);
     const nodeOf = (step: LiveStep) => required(program.nodes.get(this.trace.stepOf(step).nodeId));
     this.#calls.recover(this.#holder, state ? callingSteps(state) : [], nodeOf);
-    const saver = new JournalSaver(this.services.db, run.tenantId, checkpoint, (next, store) =>
-      this.#save(next, store),
-    );
     this.#observer = this.services.observer.holdBegan(this.restored);
     try {
       await this.#fork?.learn((node) => this.#calls.mayRepeat(node, null));
-      await invokeGraph(program, { runId: run.id, host: this, saver, resume: state !== undefined });
+      await invokeGraph(program, { runId: run.id, host: this, saver: this.#saver, resume: state !== undefined });
     } finally {
       this.#calls.suspend();
       await this.#journal.settled();
@@ -193,7 +192,11 @@ export class Hold implements Host {
     return undefined;
   }
 
-  async #save(state: RunState, storeCheckpoint: (tx: Transaction) => Promise<void>): Promise<void> {
+  commit(state: RunState): Promise<void> {
+    return this.#saver.saveState(state);
+  }
+
+  async #save(state: RunState, storeCheckpoint: Statement): Promise<void> {
     const { run, program, packer } = this.restored;
     const { onFaultPoint } = this.services;
     // Packing a large value takes long, and a transaction that sends nothing for long is ended by the server.
@@ -203,9 +206,9 @@ export class Hold implements Host {
     await this.#journal.commitTask(async (tx) => {
       await this.#waits.store(tx);
       // The end of a turn reads its replies, some of which may be in this very commit.
-      if (kept) await packer.flush(tx);
-      if (end) return finishRun(this.services, tx, run.id, { ...end, kept });
-      await storeCheckpoint(tx);
+      if (kept) packer.flush(tx);
+      if (end) return finishRun(this.services, tx, run, { ...end, kept });
+      tx.defer(storeCheckpoint);
       // In the same commit, so that nobody sees an approval of a run that has yet to say that it waits.
       if (this.#isIdle() && !canMove(state)) await this.#letGo(tx);
     });
@@ -238,7 +241,7 @@ export class Hold implements Host {
       const wakeAt = this.#waits.nextDueAt ?? null;
       await this.services.onFaultPoint?.('parking', run.id);
       const parked = { status: 'WAITING', wakeAt, heldBy: null, setbacks: 0 } as const;
-      await changeStatus(tx, run.id, parked, { type: 'RUN_WAITING', at: this.now() });
+      changeStatus(tx, run, parked, { type: 'RUN_WAITING', at: this.now() });
       if (wakeAt && wakeAt.getTime() !== run.wakeAt?.getTime()) await sendAlarm(this.services, tx, run, wakeAt);
     }
     this.#released = true;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { NotRunnableHere } from '../../compiler/program.js';
-import type { Transaction } from '../../db/database.js';
+import type { Run, Transaction } from '../../db/database.js';
 import { isOutage } from '../../db/outage.js';
 import type { RunJob } from '../../queue/queue.js';
 import { abandonRun } from '../finish.js';
@@ -25,6 +25,7 @@ const backoffAfter = (setbacks: number) => (setbacks < ABANDON_AFTER ? 50 * 3 **
  */
 export class Stay {
   readonly #id = randomUUID();
+  #claimed?: Claim;
   #calls?: Calls;
   #hold?: Hold;
   #notified = false;
@@ -35,6 +36,11 @@ export class Stay {
     private readonly services: EngineServices,
     private readonly quarantine: Quarantine,
   ) {}
+
+  /** For a run that this transaction makes, and whose job it gives to this stay. */
+  async claimNew(tx: Transaction, run: Run): Promise<void> {
+    this.#claimed = await claimRun(this.services, tx, run, { heldBy: this.#id, setbacks: 0, takenOver: false });
+  }
 
   /** Until the run ends, is parked, is handed over or is lost, or the job's lease lapses. */
   async serve(job: RunJob): Promise<void> {
@@ -100,6 +106,10 @@ export class Stay {
 
   async #take(job: RunJob): Promise<Hold | 'suspect' | undefined> {
     const { db } = this.services;
+    const claimed = this.#claimed;
+    this.#claimed = undefined;
+    if (claimed) return db.withTenant(job.tenantId, (tx) => this.#restore(tx, claimed));
+
     const taken = await db.withTenant(job.tenantId, async (tx) => {
       const claim = await this.#claim(tx, job);
       // Restoring may be what kills a worker, so the claim commits first, unless there is next to nothing to restore.

@@ -3,14 +3,16 @@
  *
  * - A task's checkpoint, steps and events are one commit, so the trace never disagrees with what a recovery sees.
  * - Every commit is fenced by the run's epoch, so a worker that lost the run can write nothing more to it.
+ * - A commit that has nothing to read is one round trip.
  * - Commits go one at a time, and after one fails none follows: what is in memory is then ahead of what is stored.
  */
 import { type Packer, writeBlobsLast } from '../../db/blobs.js';
 import type { Database, Run, Transaction } from '../../db/database.js';
 import { notify } from '../../db/notify.js';
+import { hasSqlState } from '../../db/outage.js';
 import { relayReplies } from '../chat/relay.js';
 import { runTopic } from '../topics.js';
-import { type Batch, prepareBatch } from './batch.js';
+import { type Batch, RUN_LOST, writeBatch } from './batch.js';
 import type { Recorder } from './recorder.js';
 
 /** The run was cancelled, or another worker has it now. */
@@ -72,15 +74,18 @@ export class Journal {
   async #write(recorded: Omit<Batch, 'runningMs'>, work?: Work): Promise<void> {
     if (!work && recorded.events.length === 0 && recorded.usage.size === 0) return;
     const { db, run, packer } = this.parts;
-    const writeBatch = prepareBatch(run, { ...recorded, runningMs: this.parts.takeRunningMs() }, packer);
-    await db.withTenant(run.tenantId, async (tx) => {
+    const batch = writeBatch(run, { ...recorded, runningMs: this.parts.takeRunningMs() }, packer);
+    const committing = db.withTenant(run.tenantId, async (tx) => {
       await relayReplies(tx, run, recorded.events);
-      if (!(await writeBatch(tx))) throw new RunLost();
+      tx.defer(...batch);
       await writeBlobsLast(tx, run.tenantId, async () => {
         await work?.(tx);
-        await packer.flush(tx);
+        packer.flush(tx);
       });
-      if (recorded.events.length > 0) await notify(tx, runTopic(run.id));
+      if (recorded.events.length > 0) notify(tx, runTopic(run.id));
+    });
+    await committing.catch((error: unknown) => {
+      throw hasSqlState(error, RUN_LOST) ? new RunLost() : error;
     });
     this.parts.onCommit(recorded);
   }

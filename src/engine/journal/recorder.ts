@@ -36,7 +36,7 @@ export class Recorder implements Trace {
   }
 
   began(step: StepPlace, mocked: boolean): void {
-    const record = { ...this.#recordOf(step), mocked, startedAt: step.at };
+    const record = Object.assign(this.#recordOf(step), { mocked, startedAt: step.at });
     this.#unfinished.set(step.number, record);
     this.#change(record, 'STEP_STARTED', 1);
   }
@@ -118,8 +118,19 @@ export class Recorder implements Trace {
   }
 
   #recordOf({ number, position, frame, nodeId, visit, iteration }: StepPlace): StepRecord {
-    const place = { number, position, frame, nodeId, visit, iteration };
-    return { ...place, status: 'RUNNING', attempts: 0, misfits: 0, mocked: false, entriesSeen: this.#entries };
+    return {
+      number,
+      position,
+      frame,
+      nodeId,
+      visit,
+      iteration,
+      status: 'RUNNING',
+      attempts: 0,
+      misfits: 0,
+      mocked: false,
+      entriesSeen: this.#entries,
+    };
   }
 
   /** An attempt that failed and has a result was answered: it is the answer that was refused. */

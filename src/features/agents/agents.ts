@@ -10,7 +10,7 @@ import { requireJson } from '../arguments.js';
 import { type Registered, addCapability, present, updateCapability } from '../capabilities/capabilities.js';
 import { type Trial, tryCapability } from '../capabilities/try-capability.js';
 import type { RequestContext } from '../context.js';
-import { loadRunDetails } from '../runs/runs.js';
+import { loadRunEnding } from '../runs/runs.js';
 import { startRun } from '../runs/start-run.js';
 import { requireWorkflow } from '../workflows/workflows.js';
 
@@ -54,7 +54,7 @@ async function runBacking(ctx: RequestContext, name: string, given: JsonObject):
   const agent = await ctx.transaction((tx) => ctx.capabilities.findAgent(tx, tenantIdOf(ctx.actor), name));
   const input = agent.acceptInput(given);
   const run = await startRun(ctx, { workflowId: required(agent.workflowId), input, waitMs: TRIAL_WAIT_MS });
-  const { output, error } = await loadRunDetails(ctx, run);
+  const { output, error } = await loadRunEnding(ctx, run);
   if (error) throw new StepError(error.code, error.message, { hint: error.hint ?? undefined });
   return { runId: run.id, status: run.status, output: run.status === 'COMPLETED' ? agent.acceptOutput(output) : null };
 }

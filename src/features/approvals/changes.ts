@@ -18,7 +18,7 @@ export async function announce(
   { id, tenantId, workspaceId }: Pick<Approval, 'id' | 'tenantId' | 'workspaceId'>,
 ): Promise<void> {
   const payload = JSON.stringify({ type, approvalId: id } satisfies Change);
-  for (const scopeId of [tenantId, workspaceId]) await notify(tx, approvalsTopic(scopeId), payload);
+  for (const scopeId of [tenantId, workspaceId]) notify(tx, approvalsTopic(scopeId), payload);
 }
 
 /** Changes are not stored, so a gap cannot be filled. The subscriber is told, not left with a wrong inbox. */

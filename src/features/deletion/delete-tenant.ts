@@ -19,7 +19,7 @@ export async function deleteTenant(
     if (tenant.deletedAt) return;
     await tx.tenant.update({ where: { id }, data: { deletedAt: ctx.clock.now() } });
     await recordAudit(ctx, tx, TENANT_DELETED, { id, tenantId: null }, { slug, name: tenant.name });
-    await recheckSubscriptions(tx, id);
+    recheckSubscriptions(tx, id);
   });
   return { deletedId: id, finished: await beginDeletion(ctx, { of: 'tenant', id, tenantId: id }) };
 }

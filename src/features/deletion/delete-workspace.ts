@@ -39,5 +39,5 @@ async function withdrawAccess({ clock }: RequestContext, tx: Transaction, { id, 
   await tx.invitation.deleteMany({ where });
   await tx.groupMapping.deleteMany({ where });
   await tx.memberGrant.deleteMany({ where });
-  await recheckSubscriptions(tx, tenantId);
+  recheckSubscriptions(tx, tenantId);
 }

@@ -92,7 +92,7 @@ export function revokeApiKey(ctx: RequestContext, { apiKeyId }: { apiKeyId: stri
     if (isTenantAdmin(key)) await requireAnotherAdmin(ctx, tx, 'key', 'apiKeyId');
     await tx.invitation.deleteMany({ where: { invitedBy: key.id } });
     await recordAudit(ctx, tx, 'apiKey.revoked', revoked);
-    await recheckSubscriptions(tx, key.id);
+    recheckSubscriptions(tx, key.id);
     return revoked;
   });
 }

@@ -37,7 +37,7 @@ export function rotateApiKey(ctx: RequestContext, input: RotateInput): Promise<{
       expiresAt: expiresAt?.toISOString() ?? null,
       oldSecretExpiresAt: oldSecretExpiresAt?.toISOString() ?? null,
     });
-    await recheckSubscriptions(tx, key.id);
+    recheckSubscriptions(tx, key.id);
     return { apiKey, secret };
   });
 }

@@ -49,7 +49,7 @@ export function revokeGrant(ctx: RequestContext, { grantId }: { grantId: string 
     await tx.memberGrant.deleteMany({ where });
     if (isTenantAdmin({ role, workspaceId })) await requireAnotherAdmin(ctx, tx, 'member', 'grantId');
     await recordAudit(ctx, tx, 'member.roleRevoked', { ...member, workspaceId }, { role, workspaceId });
-    await recheckSubscriptions(tx, member.id);
+    recheckSubscriptions(tx, member.id);
     return member;
   });
 }

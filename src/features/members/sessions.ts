@@ -35,7 +35,7 @@ export async function openSession(
 
 export async function closeSessions(tx: Transaction, memberId: string, except?: string): Promise<void> {
   await tx.session.deleteMany({ where: { memberId, ...(except && { id: { not: except } }) } });
-  await recheckSubscriptions(tx, memberId);
+  recheckSubscriptions(tx, memberId);
 }
 
 export function requireSignedIn(actor: Actor): { memberId: string; tenantId: string; email: string } {
@@ -68,7 +68,7 @@ export function revokeSession(ctx: RequestContext, { sessionId }: { sessionId: s
     const { count } = await tx.session.deleteMany({ where });
     if (count === 0) notFound('session', 'sessionId');
     await recordAudit(ctx, tx, 'session.revoked', session, { memberId: session.memberId });
-    await recheckSubscriptions(tx, session.memberId);
+    recheckSubscriptions(tx, session.memberId);
     return session;
   });
 }
@@ -85,7 +85,7 @@ export function signOut(ctx: RequestContext, { everywhere }: { everywhere?: bool
       { id: memberId, tenantId },
       { sessionId: id, everywhere: !!everywhere },
     );
-    await recheckSubscriptions(tx, memberId);
+    recheckSubscriptions(tx, memberId);
     return {};
   });
 }

@@ -37,8 +37,8 @@ export async function setQuotas(
       await tx.workspace.updateMany({ where, data: changes });
     }
     await recordAudit(ctx, tx, 'tenant.quotaSet', { id: workspaceId ?? tenantId, tenantId }, changes);
-    await announceQuotas(tx, tenantId);
-    await wakeConsumers(tx, 'runs');
+    announceQuotas(tx, tenantId);
+    wakeConsumers(tx, 'runs');
     return workspaceId === null ? { ...found, ...changes } : found;
   });
   ctx.quotas.forgetSettings(tenantId);

@@ -70,7 +70,7 @@ export function updateRole(ctx: RequestContext, { roleId, ...input }: RoleChange
     const data = checkChanges(ctx, name, input);
     const role = await tx.role.update({ where: { id }, data });
     await recordAudit(ctx, tx, 'role.updated', role, { name, ...data });
-    await recheckSubscriptions(tx, role.tenantId);
+    recheckSubscriptions(tx, role.tenantId);
     return role;
   });
 }

@@ -1,4 +1,6 @@
-import type { Run, Transaction } from '../../db/database.js';
+import { required } from '../../base/required.js';
+import type { Run } from '../../db/database.js';
+import { selectRun } from '../../db/run-rows.js';
 import { isFinal } from '../../engine/status.js';
 import { runTopic } from '../../engine/topics.js';
 import { selectPendingApprovals } from '../approvals/approvals.js';
@@ -11,7 +13,11 @@ export async function awaitRun(ctx: RequestContext, started: Run, waitMs: number
   const givenUp = new AbortController();
   const patient = withPatience(ctx, givenUp.signal);
   const looks = await follow(patient, runTopic(started.id), async function* (notices) {
-    while (!(await notices.next()).done) yield await patient.transaction((tx) => lookAt(ctx, tx, started.id));
+    for await (const statuses of notices) {
+      // A run that merely takes a step is not read again.
+      if (statuses.length > 0 && statuses.every((status) => status === '' || status === 'RUNNING')) continue;
+      yield await lookAt(patient, started.id);
+    }
   });
   const giveUp = () => {
     givenUp.abort();
@@ -24,9 +30,9 @@ export async function awaitRun(ctx: RequestContext, started: Run, waitMs: number
   try {
     for await (const { run, atRest } of looks) {
       latest = run;
-      if (atRest) break;
+      if (atRest) return run;
     }
-    return latest;
+    return (await lookAt(ctx, started.id)).run;
   } catch (error) {
     // The run has started, and the caller must learn its id whatever became of the wait.
     ctx.log.warn({ err: error, runId: started.id }, 'Could not wait for a run');
@@ -37,9 +43,9 @@ export async function awaitRun(ctx: RequestContext, started: Run, waitMs: number
   }
 }
 
-async function lookAt(ctx: RequestContext, tx: Transaction, runId: string): Promise<{ run: Run; atRest: boolean }> {
-  const run = await tx.run.findUniqueOrThrow({ where: { id: runId } });
+async function lookAt(ctx: RequestContext, runId: string): Promise<{ run: Run; atRest: boolean }> {
+  const run = required((await ctx.transaction((tx) => tx.queryLast<Run>(selectRun(runId))))[0]);
   if (run.status !== 'WAITING') return { run, atRest: isFinal(run.status) };
-  const [approvals = []] = await selectPendingApprovals(ctx, tx, [runId]);
+  const [approvals = []] = await ctx.transaction((tx) => selectPendingApprovals(ctx, tx, [runId]));
   return { run, atRest: approvals.length > 0 };
 }

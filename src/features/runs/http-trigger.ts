@@ -7,7 +7,7 @@ import { matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { readVersion } from '../workflows/versions.js';
 import { awaitRun } from './await-run.js';
-import { loadDetail, loadRunDetails, requireRun } from './runs.js';
+import { loadDetail, loadRunEnding, requireRun } from './runs.js';
 import { startRun } from './start-run.js';
 
 interface TriggerRequest {
@@ -40,7 +40,7 @@ export async function describeRun(ctx: RequestContext, run: Run) {
   const [version, detail, details, approvals] = await Promise.all([
     readVersion(ctx, run.versionId),
     loadDetail(ctx, id),
-    isFinal(status) ? loadRunDetails(ctx, run) : undefined,
+    isFinal(status) ? loadRunEnding(ctx, run) : undefined,
     isFinal(status) ? [] : loadPendingApprovals(ctx, id),
   ]);
   const error = details?.error;

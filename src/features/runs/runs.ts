@@ -5,7 +5,7 @@ import { ensure } from '../../base/ensure.js';
 import type { Json } from '../../base/json.js';
 import type { Run, Step, Transaction } from '../../db/database.js';
 import { selectFull } from '../../engine/trace/detail.js';
-import { readRunDetails } from '../../engine/trace/read-runs.js';
+import { readRunEndings, readRunInputs } from '../../engine/trace/read-runs.js';
 import { matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { defineLoader } from '../loader.js';
@@ -70,7 +70,9 @@ export const loadDetail = defineLoader<string, 'FULL' | 'SUMMARY'>(async (_, tx,
   return runIds.map((id) => (full.has(id) ? 'FULL' : 'SUMMARY'));
 });
 
-export const loadRunDetails = defineLoader(({ engine }, tx, runs: Run[]) => readRunDetails(tx, engine, runs));
+export const loadRunInput = defineLoader(({ engine }, tx, runs: Run[]) => readRunInputs(tx, engine, runs));
+
+export const loadRunEnding = defineLoader(({ engine }, tx, runs: Run[]) => readRunEndings(tx, engine, runs));
 
 /** Starting a workflow gives no right to see how it is made. */
 export async function readRunIr(ctx: RequestContext, { workspaceId, programId }: Run): Promise<Json> {

@@ -41,7 +41,11 @@ export async function startRun(
     const repeated = keyed && (await findRepeated(tx, keyed));
     if (repeated) return repeated;
 
-    const run = await ctx.engine.startRun(tx, { ...(await requestOf(ctx, tx, workflow, request)), ...keyed, trigger });
+    const run = await ctx.engine.startRunHere(tx, {
+      ...(await requestOf(ctx, tx, workflow, request)),
+      ...keyed,
+      trigger,
+    });
     await recordAudit(ctx, tx, 'run.started', run, { workflowId: workflow.id, versionId: run.versionId });
     return run;
   });
@@ -123,9 +127,8 @@ async function chooseVersion(
   if (routedId === null) {
     throw new UserError('NOT_PUBLISHED', `"${key}" has no live version. Publish it, or run its draft.`, 'workflowId');
   }
-  const version = await tx.version.findFirst({
-    where: number === null ? { id: routedId } : { workflowId, number: matching(number) },
-  });
-  if (number !== null && version?.id !== liveVersionId) authorize(ctx.actor, 'edit', 'Workflow', workflow);
+  if (number === null) return { programId: await ctx.engine.programs.idOfVersion(tx, routedId), versionId: routedId };
+  const version = await tx.version.findFirst({ where: { workflowId, number: matching(number) } });
+  if (version?.id !== liveVersionId) authorize(ctx.actor, 'edit', 'Workflow', workflow);
   return version ? { programId: version.programId, versionId: version.id } : notFound('version', 'version');
 }

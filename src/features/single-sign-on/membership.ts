@@ -73,7 +73,7 @@ export async function syncGrants(own: RequestContext, tx: Transaction, member: M
     if (missing.delete(keyOf(grant))) continue;
     await tx.memberGrant.deleteMany({ where: { id: grant.id } });
     await audit('member.roleRevoked', grant);
-    await recheckSubscriptions(tx, member.id);
+    recheckSubscriptions(tx, member.id);
   }
   for (const grant of missing.values()) {
     await tx.memberGrant.create({ data: { ...mine, ...grant, id: newId('grt') } });

@@ -62,7 +62,7 @@ export async function setProvider(ctx: RequestContext, input: ProviderInput): Pr
     const rows = mappings.map((mapping) => ({ ...mapping, id: newId('map'), tenantId, providerId: id }));
     await tx.groupMapping.createMany({ data: rows });
     await recordAudit(ctx, tx, 'oidcProvider.set', provider, { ...settings, mappings });
-    await recheckSubscriptions(tx, tenantId);
+    recheckSubscriptions(tx, tenantId);
     return { ...provider, mappings: rows };
   });
 }
@@ -75,7 +75,7 @@ export function deleteProvider(ctx: RequestContext, { providerId }: { providerId
     await unlinkMembers(ctx, tx, 'providerId');
     await tx.oidcProvider.deleteMany({ where });
     await recordAudit(ctx, tx, 'oidcProvider.deleted', provider, { issuer: provider.issuer });
-    await recheckSubscriptions(tx, tenantId);
+    recheckSubscriptions(tx, tenantId);
     return provider.id;
   });
 }

@@ -17,7 +17,7 @@ import { type Ranked, fuse, pickBest, scoreBm25 } from './rank.js';
 const FUSION_DEPTH = 50;
 
 interface Searcher {
-  transact: Transact;
+  inSnapshot: Transact;
   /** Those of the base's owner, so that a tenant's model never stands in for the one that a global base names. */
   models: Models;
   limits: Limits;
@@ -34,7 +34,7 @@ export function findRequestProblem({ query, topK, filter }: SearchRequest, { que
 }
 
 export async function search(
-  { transact, models, limits }: Searcher,
+  { inSnapshot, models, limits }: Searcher,
   { id: baseId, embeddingModel }: Base,
   request: SearchRequest,
   options: ModelCallOptions,
@@ -47,9 +47,9 @@ export async function search(
   const conditions = isJsonObject(filter) ? labelsByKey(filter) : [];
   const [vector] = embeddingModel === null ? [] : await models.embed(embeddingModel, [query.toWellFormed()], options);
 
-  return transact(async (tx) => {
-    // One snapshot, or a number could pass to another chunk between two statements.
-    await tx.$executeRaw`SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL jit = off`;
+  // One snapshot, or a number could pass to another chunk between two statements.
+  return inSnapshot(async (tx) => {
+    tx.defer({ text: 'SET LOCAL jit = off' });
     const index = await tx.knowledgeIndex.findUnique({ where: { baseId } });
     if (!index?.liveChunks) return [];
     const live = new Uint8Array(index.capacity).fill(1);

@@ -9,7 +9,7 @@ import { selectChat } from '../../chat/open-turn.js';
 import type { Engine } from '../../engine.js';
 import type { LoadedProgram } from '../../programs.js';
 import { selectFull } from '../../trace/detail.js';
-import { type RunDetails, readRunDetails } from '../../trace/read-runs.js';
+import { type RunEnding, readRunEndings, readRunInputs } from '../../trace/read-runs.js';
 import { readStepDetails } from '../../trace/read-steps.js';
 import { unpackAll } from '../../unpack-all.js';
 import type { Case } from '../case.js';
@@ -18,7 +18,8 @@ import { isAsked } from '../check-mocks.js';
 const STEPS_AT_ONCE = 100;
 
 /** A finished run as its trace shows it, so with its sensitive values masked. */
-export interface Trace extends RunDetails {
+export interface Trace extends RunEnding {
+  input: Json;
   run: Run;
   chat?: Case['chat'];
   steps: TracedStep[];
@@ -53,11 +54,12 @@ export async function readTrace(source: Source, run: Run, program: LoadedProgram
   }
 
   return transaction(async (tx) => {
-    const details = required((await readRunDetails(tx, engine, [run]))[0]);
+    const [input = null] = await readRunInputs(tx, engine, [run]);
+    const ending = required((await readRunEndings(tx, engine, [run]))[0]);
     const chat = withChat ? await readChat(tx, engine, run) : undefined;
     // Last, since erasing may have begun at any moment before.
     if ((await selectFull(tx, [run.id])).size === 0) throw detailsGone();
-    return { ...details, run, chat, steps };
+    return { ...ending, input, run, chat, steps };
   });
 }
 

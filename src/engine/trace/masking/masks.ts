@@ -74,6 +74,11 @@ export class Masks {
     return applies;
   }
 
+  /** Whether the run is known to have nothing to mask. */
+  isPlain(runId: string): boolean {
+    return this.#plain.has(runId);
+  }
+
   async #find(tx: Transaction, ids: readonly string[]): Promise<RunMark[]> {
     const open = [...new Set(ids)].filter((id) => !this.#plain.get(id));
     return open.length > 0 ? tx.run.findMany({ where: { id: { in: open } }, select: columns }) : [];

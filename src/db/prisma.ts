@@ -1,0 +1,84 @@
+/**
+ * Prisma, as a guest in our transactions. One of its own costs as much as five prepared statements, so it is opened
+ * only at the first use, and then has no connection: its statements go through our pipeline.
+ */
+import { PrismaPg } from '@prisma/adapter-pg';
+import { Pool } from 'pg';
+import { required } from '../base/required.js';
+import type { Transaction } from './database.js';
+import { type Prisma, PrismaClient } from './generated/client.js';
+import type { Pipeline } from './pipeline.js';
+import type { Statement } from './trip.js';
+
+/** Ours has the time limit. */
+const NO_LIMITS = { maxWait: 2 ** 31 - 1, timeout: 2 ** 31 - 1 };
+
+type Methods = Record<string, (...given: unknown[]) => Promise<unknown>>;
+
+export function createPrisma() {
+  /** By the number that a guest sends first, since nothing else tells its adapter whose guest it is. */
+  const hosts = new Map<unknown, Pipeline>();
+  let guests = 0;
+
+  function pretendConnection() {
+    let host: Pipeline | undefined;
+    async function query(statement: Statement) {
+      if (['BEGIN', 'COMMIT', 'ROLLBACK'].includes(statement.text)) return {};
+      if (host) return host.query(statement);
+      host = required(hosts.get(statement.values?.[0]));
+      return {};
+    }
+    return { query, release() {}, on() {}, removeListener() {} };
+  }
+
+  const pool = Object.assign(new Pool(), { connect: async () => pretendConnection() });
+  // The default format quotes source code in error messages.
+  const prisma = new PrismaClient({ adapter: new PrismaPg(pool), errorFormat: 'minimal' });
+
+  function invite(host: Pipeline): Promise<Prisma.TransactionClient> {
+    const number = String(++guests);
+    hosts.set(number, host);
+    return new Promise((resolve, reject) => {
+      const stay = async (client: Prisma.TransactionClient) => {
+        await client.$executeRaw`${number}`;
+        resolve(client);
+        await host.ended;
+      };
+      prisma
+        .$transaction(stay, NO_LIMITS)
+        .catch(reject)
+        .finally(() => hosts.delete(number));
+    });
+  }
+
+  function transactionOn(pipeline: Pipeline): Transaction {
+    let guest: Promise<Prisma.TransactionClient> | undefined;
+    const call = async (model: string | undefined, method: string, given: unknown[]) => {
+      const client = (await (guest ??= invite(pipeline))) as unknown as Methods & Record<string, Methods>;
+      return (model === undefined ? client : client[model])?.[method]?.(...given);
+    };
+    const own: Pick<Transaction, 'query' | 'queryLast' | 'defer'> = {
+      query: async <Row>(statement: Statement) => (await pipeline.query(statement)).rows as Row[],
+      queryLast: async <Row>(statement: Statement) => (await pipeline.queryLast(statement)).rows as Row[],
+      defer: (...statements) => pipeline.defer(...statements),
+    };
+    return new Proxy(own as Transaction, {
+      get(_, key) {
+        if (key === 'query' || key === 'queryLast' || key === 'defer') return own[key];
+        if (typeof key !== 'string' || key === 'then') return undefined;
+        if (key.startsWith('$')) return (...given: unknown[]) => call(undefined, key, given);
+        return new Proxy(
+          {},
+          {
+            get:
+              (_model, method: string) =>
+              (...given: unknown[]) =>
+                call(key, method, given),
+          },
+        );
+      },
+    });
+  }
+
+  return { transactionOn, close: () => prisma.$disconnect() };
+}
