@@ -46,7 +46,7 @@ export async function openDatabase(location: DatabaseLocation, options: Database
     // Prisma's adapter reads and writes times as if the session were in UTC.
     const enter = `SELECT set_config('TimeZone', 'UTC', true)${role}, set_config('app.${kind}', $1, true)`;
     const begin = snapshot ? 'BEGIN ISOLATION LEVEL REPEATABLE READ' : 'BEGIN';
-    return { kind, key: `${kind} ${value}`, opening: [{ text: begin }, { text: enter, values: [value] }] };
+    return { kind, key: `${kind} ${value}`, snapshot, opening: [{ text: begin }, { text: enter, values: [value] }] };
   }
 
   async function transact<T>(scope: Scope, work: (tx: Transaction) => Promise<T>): Promise<T> {

@@ -8,6 +8,8 @@ export interface Scope {
   kind: ScopeKind;
   /** Equal for the same tenant. */
   key: string;
+  /** All its statements see the same moment. */
+  snapshot: boolean;
   /** BEGIN, and what confines it to those rows. */
   opening: Statement[];
 }

@@ -31,6 +31,8 @@ export class SharedCommits {
   commit(scope: Scope, statements: Statement[], answered: Statement[]): Promise<QueryResult[]> {
     return new Promise((resolve, reject) => {
       const member = { statements, answered, resolve, reject };
+      // A group has one isolation level.
+      if (scope.snapshot) return void this.#send(scope, [member]);
       const joinable = this.#gathering.get(scope.key);
       if (joinable && joinable.length < MOST_SHARING) return void joinable.push(member);
       const group = [member];

@@ -97,7 +97,8 @@ class Trip {
     }));
     if (!this.#midway && performance.now() - known.plannedAt > PLANS_KEPT_MS) {
       known.plannedAt = performance.now();
-      this.#messages.unshift({ name: '', text: 'DISCARD PLANS', values: [] });
+      // Not first: it counts as a query, and a BEGIN that follows one cannot choose its isolation level.
+      this.#messages.splice(1, 0, { name: '', text: 'DISCARD PLANS', values: [] });
     }
 
     connection.stream.cork();

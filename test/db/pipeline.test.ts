@@ -83,3 +83,24 @@ test("a plan that is kept shows each caller its own rows, the system's too", asy
     expect(await withSystem(shared.db, (tx) => tx.query(both))).toHaveLength(2);
   }
 });
+
+test('a snapshot can begin in the trip that renews the kept plans', async () => {
+  const isolation = Prisma.sql`SELECT current_setting('transaction_isolation') AS level`;
+  const read = () => shared.db.withTenant('a', (tx) => tx.query(isolation), { snapshot: true });
+  await read();
+
+  const now = vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 60_000);
+  onTestFinished(() => now.mockRestore());
+
+  expect(await read()).toEqual([{ level: 'repeatable read' }]);
+});
+
+test('a snapshot shares no commit with a transaction that is none', async () => {
+  const isolation = () => Prisma.sql`SELECT current_setting('transaction_isolation') AS level`;
+  const read = (snapshot: boolean) => shared.db.withTenant('a', (tx) => tx.queryLast(isolation()), { snapshot });
+
+  expect(await Promise.all([read(true), read(false)])).toEqual([
+    [{ level: 'repeatable read' }],
+    [{ level: 'read committed' }],
+  ]);
+});
