@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { approvalFlow, chain, echoFlow } from '../support/flows.js';
 import { hang } from '../support/tool-server.js';
 import { test } from '../support/weft.js';
@@ -62,6 +62,22 @@ test('waitMs holds the answer until the run finishes or waits for a person', asy
   expect(finished).toMatchObject({ status: 'COMPLETED', output: { value: null } });
   expect(waiting).toMatchObject({ status: 'WAITING', pendingApprovals: [{ nodeId: 'review' }] });
   await server.untilListeners(waiting.id, 0);
+});
+
+test('waitMs sees that the run has ended, though all that it hears is the notice of a step', async ({
+  server,
+  weft,
+}) => {
+  const workflow = await weft.publish(echoFlow());
+  await workflow.start({}, { idempotencyKey: 'k' }).output();
+  const { db } = server.services;
+  const listen = db.listen.bind(db);
+  const late = vi.spyOn(db, 'listen').mockImplementation((topic, listener) => (listener(''), listen(topic, listener)));
+  onTestFinished(() => late.mockRestore());
+
+  const request = { workflowId: workflow.id, input: {}, idempotencyKey: 'k', waitMs: 600_000 };
+
+  expect((await weft.mutate('runStart', request, 'run { status }')).run.status).toBe('COMPLETED');
 });
 
 test('waitMs answers with the unfinished run when the time is up', async ({ weft, tools }) => {

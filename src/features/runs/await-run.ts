@@ -13,10 +13,11 @@ export async function awaitRun(ctx: RequestContext, started: Run, waitMs: number
   const givenUp = new AbortController();
   const patient = withPatience(ctx, givenUp.signal);
   const looks = await follow(patient, runTopic(started.id), async function* (notices) {
+    // Whatever the first notices say, the run may have come to rest before them.
+    if (!(await notices.next()).done) yield await lookAt(patient, started.id);
     for await (const statuses of notices) {
       // A run that merely takes a step is not read again.
-      if (statuses.length > 0 && statuses.every((status) => status === '' || status === 'RUNNING')) continue;
-      yield await lookAt(patient, started.id);
+      if (statuses.some((status) => status !== '' && status !== 'RUNNING')) yield await lookAt(patient, started.id);
     }
   });
   const giveUp = () => {
