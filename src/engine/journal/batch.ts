@@ -54,8 +54,6 @@ export function showsProgress(events: EventRecord[]): boolean {
   return events.some(({ type }) => type === 'STEP_FINISHED' || type === 'TOOL_CALL');
 }
 
-let lastTime = { ms: NaN, text: '' };
-
 /** The SQLSTATE with which `require_held` fails. */
 export const RUN_LOST = 'WF001';
 
@@ -154,7 +152,9 @@ function eventRow(runId: string, { type, at, step, attempt, text, replaces }: Ev
   };
 }
 
-/** Formatting a time costs more than the rest of a row, and rows in a row mostly have the same one. */
+let lastTime = { ms: NaN, text: '' };
+
+/** Formatting a time costs more than the rest of a row, and neighbouring rows mostly have the same one. */
 function textOf(at: Date): string {
   if (at.getTime() !== lastTime.ms) lastTime = { ms: at.getTime(), text: at.toISOString() };
   return lastTime.text;

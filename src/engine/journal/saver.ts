@@ -42,7 +42,10 @@ export class JournalSaver extends Checkpointer {
     return configOf(requireThread(config), checkpoint.id);
   }
 
-  /** Stores the latest checkpoint with this state, which may be from the middle of its task. Every node's task goes on from any state. */
+  /**
+   * Stores the latest checkpoint with this state, which may be from the middle of its task. The node that the checkpoint
+   * names may be behind it, which does no harm: every node's task goes on from any state.
+   */
   saveState(state: RunState): Promise<void> {
     const { checkpoint, metadata } = required(this.#latest ?? this.claimed);
     const stored = { ...checkpoint, channel_values: { ...checkpoint.channel_values, run: state } };
