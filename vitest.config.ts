@@ -1,11 +1,15 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { findChromium } from './test/support/chromium.js';
 import { findPostgres } from './test/support/postgres-server.js';
 
 const serverTests = 'test/**/*.server.test.ts';
+const browserTests = 'test/**/*.browser.test.ts';
 const noSkips = Boolean(process.env.WEFT_TEST_NO_SKIPS);
 const withServerTests = noSkips || Boolean(await findPostgres());
+const withBrowserTests = noSkips || Boolean(findChromium());
 
+if (!withBrowserTests) console.warn('To run the tests of the console too, install Chromium and put it on PATH.');
 if (!withServerTests) {
   console.warn(
     'To run the tests that need a database server too, install PostgreSQL 15 or later and put initdb on PATH.',
@@ -28,7 +32,11 @@ export default defineConfig({
     reporters: noSkips ? ['default', './test/support/no-skips-reporter.ts'] : ['default'],
     projects: [
       // On PGlite, or on the server at WEFT_TEST_DATABASE_URL.
-      { extends: true, test: { name: 'any-database', include: ['test/**/*.test.ts'], exclude: [serverTests] } },
+      {
+        extends: true,
+        test: { name: 'any-database', include: ['test/**/*.test.ts'], exclude: [serverTests, browserTests] },
+      },
+      { extends: true, test: { name: 'browser', include: withBrowserTests ? [browserTests] : [] } },
       {
         extends: true,
         test: {

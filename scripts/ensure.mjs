@@ -7,6 +7,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const stamps = 'node_modules/.cache/weft';
+const codegen = [process.execPath, 'node_modules/@graphql-codegen/cli/esm/bin.js', '--silent'];
+const consoleSources = () => filesIn('src/console').filter((file) => !file.includes('generated'));
 
 function install() {
   if (isInstalled()) return;
@@ -20,20 +22,23 @@ function generate() {
     run('Generating the database client', [process.execPath, 'scripts/generate-prisma.mjs']);
   });
   refresh('graphql', ['schema.graphql', 'codegen.ts'], 'src/api/generated', () => {
-    run('Generating the resolver types', [
-      process.execPath,
-      'node_modules/@graphql-codegen/cli/esm/bin.js',
-      '--silent',
-    ]);
+    run('Generating the resolver types', codegen);
+  });
+  refresh('operations', ['schema.graphql', ...consoleSources()], 'src/console/generated', () => {
+    run("Generating the console's types", [...codegen, '--config', 'src/console/codegen.ts']);
   });
 }
 
 function build() {
   generate();
-  refresh('build', ['src', 'tsconfig.json', 'scripts/ensure.mjs'], 'dist', () => {
+  const serverSources = filesIn('src').filter((file) => !file.startsWith(join('src', 'console')));
+  refresh('build', [...serverSources, 'tsconfig.json', 'scripts/ensure.mjs'], 'dist/cli', () => {
     run('Building', [process.execPath, 'node_modules/typescript/bin/tsc', '--noCheck']);
     chmodSync('dist/cli/main.js', 0o755);
     writeFileSync('dist/ir.schema.json', execFileSync(process.execPath, ['dist/cli/main.js', 'schema']));
+  });
+  refresh('console', ['src/console'], 'dist/console', () => {
+    run('Building the console', [process.execPath, 'node_modules/vite/bin/vite.js', 'build', 'src/console']);
   });
 }
 

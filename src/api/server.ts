@@ -4,6 +4,7 @@ import { UserError } from '../base/errors.js';
 import { newId } from '../base/ids.js';
 import type { Services } from '../features/context.js';
 import { callbackRoute } from './callback-route.js';
+import { asksForPage, consoleFiles, sendConsole } from './console-route.js';
 import { fileRoutes } from './file-routes.js';
 import { formatError } from './format-error.js';
 import { createHttpHandler } from './graphql-http.js';
@@ -54,7 +55,9 @@ export async function createServer(services: Services, trustedProxies: string[] 
     return reply.code(statusCode).send({ errors: [formatError(request.log, { message }, cause)] });
   });
   // Fastify's own would log the URL, and a link's token with it.
-  server.setNotFoundHandler(({ method, url }, reply) => {
+  server.setNotFoundHandler((request, reply) => {
+    if (asksForPage(request)) return sendConsole(reply);
+    const { method, url } = request;
     const message = `There is no route ${method} ${url.replace(/\?.*/s, '')}.`;
     return reply.code(404).send({ errors: [formatError(log, { message }, new UserError('NOT_FOUND', message))] });
   });
@@ -70,5 +73,6 @@ export async function createServer(services: Services, trustedProxies: string[] 
   await server.register(fileRoutes, { services, gate });
   await server.register(callbackRoute, { services, gate });
   await server.register(triggerRoutes, { gate });
+  await server.register(consoleFiles);
   return server;
 }

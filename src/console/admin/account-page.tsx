@@ -1,0 +1,3 @@
+export function AccountPage() {
+  return null; // UNBUILT
+}

@@ -1,0 +1,3 @@
+export function WorkspacesPage() {
+  return null; // UNBUILT
+}

@@ -1,0 +1,3 @@
+export function ApprovalsPage() {
+  return null; // UNBUILT
+}

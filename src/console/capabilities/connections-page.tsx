@@ -1,0 +1,3 @@
+export function ConnectionsPage() {
+  return null; // UNBUILT
+}

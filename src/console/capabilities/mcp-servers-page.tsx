@@ -1,0 +1,3 @@
+export function McpServersPage() {
+  return null; // UNBUILT
+}

@@ -1,0 +1,3 @@
+export function ExplorerPage() {
+  return null; // UNBUILT
+}

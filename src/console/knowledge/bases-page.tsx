@@ -1,0 +1,3 @@
+export function BasesPage() {
+  return null; // UNBUILT
+}

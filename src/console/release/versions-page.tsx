@@ -1,0 +1,3 @@
+export function VersionsPage() {
+  return null; // UNBUILT
+}

@@ -1,0 +1,3 @@
+export function JoinPage() {
+  return null; // UNBUILT
+}

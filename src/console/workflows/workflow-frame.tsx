@@ -1,0 +1,5 @@
+import { Outlet } from 'react-router';
+
+export function WorkflowFrame() {
+  return <Outlet />; // UNBUILT
+}
