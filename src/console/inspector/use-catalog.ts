@@ -1,0 +1,172 @@
+import { useEffect, useState } from 'react';
+import { type Client, type OperationResult, useClient } from 'urql';
+import { describeError } from '../api/describe-error.js';
+import type { Json } from '../api/json.js';
+import { graphql } from '../generated/index.js';
+import { useWorkspace } from '../shell/viewer.js';
+
+export interface Entry {
+  name: string;
+  description?: string | null;
+  type?: string;
+  inputSchema?: Json;
+  outputSchema?: Json;
+}
+
+const MODELS = graphql(`
+  query InspectorModels($after: String) {
+    page: models(first: 100, after: $after) {
+      nodes {
+        name
+        description: model
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+`);
+const TOOLS = graphql(`
+  query InspectorTools($after: String) {
+    page: tools(first: 100, after: $after) {
+      nodes {
+        name
+        description
+        inputSchema
+        outputSchema
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+`);
+const AGENTS = graphql(`
+  query InspectorAgents($after: String) {
+    page: agents(first: 100, after: $after) {
+      nodes {
+        name
+        description
+        inputSchema
+        outputSchema
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+`);
+const CONNECTIONS = graphql(`
+  query InspectorConnections($after: String) {
+    page: connections(first: 100, after: $after) {
+      nodes {
+        name
+        description
+        type
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+`);
+const BASES = graphql(`
+  query InspectorKnowledgeBases($after: String) {
+    page: knowledgeBases(first: 100, after: $after) {
+      nodes {
+        name
+        description
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+`);
+const WORKFLOWS = graphql(`
+  query InspectorWorkflows($workspaceId: ID!, $after: String) {
+    within: workspace(id: $workspaceId) {
+      page: workflows(first: 100, after: $after) {
+        nodes {
+          name: key
+          description: name
+          inputSchema
+        }
+        pageInfo {
+          hasNextPage
+          endCursor
+        }
+      }
+    }
+  }
+`);
+const VERSIONS = graphql(`
+  query InspectorVersions($workspaceId: ID!, $key: String!, $after: String) {
+    within: workflowByKey(workspaceId: $workspaceId, key: $key) {
+      page: versions(first: 100, after: $after) {
+        nodes {
+          name: version
+          description: notes
+        }
+        pageInfo {
+          hasNextPage
+          endCursor
+        }
+      }
+    }
+  }
+`);
+
+type Page = { nodes: Entry[]; pageInfo: { hasNextPage: boolean; endCursor?: string | null } };
+type Variables = { workspaceId: string; key: string; after?: string | null };
+type Ask = (
+  client: Client,
+  variables: Variables,
+) => PromiseLike<Pick<OperationResult<{ page?: Page; within?: { page: Page } | null }>, 'data' | 'error'>>;
+type Catalog = { entries?: Entry[]; error?: string };
+
+const KINDS = new Map<string, [permission: string, ask: Ask]>([
+  ['model', ['capabilities.read', (client, { after }) => client.query(MODELS, { after })]],
+  ['tool', ['capabilities.read', (client, { after }) => client.query(TOOLS, { after })]],
+  ['agent', ['capabilities.read', (client, { after }) => client.query(AGENTS, { after })]],
+  ['connection', ['capabilities.read', (client, { after }) => client.query(CONNECTIONS, { after })]],
+  ['knowledgeBase', ['capabilities.read', (client, { after }) => client.query(BASES, { after })]],
+  ['workflow', ['workflows.read', (client, variables) => client.query(WORKFLOWS, variables)]],
+  ['version', ['workflows.read', (client, variables) => client.query(VERSIONS, variables)]],
+]);
+
+/** All that is registered of a kind, or the versions of the workflow `key`. Nothing is asked that the role may not read. */
+export function useCatalog(kind: string | undefined, key = ''): Catalog {
+  const client = useClient();
+  const workspace = useWorkspace();
+  const workspaceId = workspace.id;
+  const [permission, asker] = KINDS.get(kind ?? '') ?? [];
+  const ask = permission && workspace.may(permission) ? asker : undefined;
+  const [read, setRead] = useState<Catalog & { ask: Ask; key: string }>();
+
+  useEffect(() => {
+    if (!ask) return undefined;
+    let isCurrent = true;
+    void readAll(client, ask, { workspaceId, key }).then((all) => isCurrent && setRead({ ...all, ask, key }));
+    return () => void (isCurrent = false);
+  }, [client, ask, workspaceId, key]);
+  return read && read.ask === ask && read.key === key ? read : {};
+}
+
+async function readAll(client: Client, ask: Ask, variables: Variables): Promise<Catalog> {
+  // A tenant's own may have the name of a global one.
+  const byName = new Map<string, Entry>();
+  let page: Page | undefined;
+  do {
+    const { data, error } = await ask(client, { ...variables, after: page?.pageInfo.endCursor });
+    if (error) return { error: describeError(error) };
+    page = data?.page ?? data?.within?.page;
+    for (const entry of page?.nodes ?? []) if (!byName.has(entry.name)) byName.set(entry.name, entry);
+  } while (page?.pageInfo.hasNextPage);
+  return { entries: [...byName.values()] };
+}
