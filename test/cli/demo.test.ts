@@ -14,7 +14,13 @@ async function startDemo(deployment, env = {}) {
   const [, key, shopUrl] = await server.printed(/Admin key +(\S+)[^]*Shop +(\S+)\/refunds/);
   const client = createClient(deployment, key);
   onTestFinished(client.close);
-  const [, refund] = curlCommandsIn(server.output.stdout);
+  const [expense, refund] = curlCommandsIn(server.output.stdout);
+  const [, tenant, emails, password] = /Tenant +(\S+)\s+Email +(.+)\s+Password +(\S+)/.exec(server.output.stdout);
+
+  async function signIn(role, own = password) {
+    const input = { tenant, email: `${role}@example.com`, password: own };
+    return createClient(deployment, (await createClient(deployment).mutate('signIn', input, 'token')).token);
+  }
 
   async function liveVersions() {
     const { workspaces } = await client.query(
@@ -24,7 +30,8 @@ async function startDemo(deployment, env = {}) {
     return workflows.map(({ key: name, liveVersion }) => [name, liveVersion?.version]);
   }
   const refunds = async () => (await fetch(`${shopUrl}/refunds`)).json();
-  return { server, key, shopUrl, refund, liveVersions, refunds, run: ({ id }) => runHandle(client, id) };
+  const run = ({ id }) => runHandle(client, id);
+  return { server, client, key, emails, password, signIn, shopUrl, expense, refund, liveVersions, refunds, run };
 }
 
 test('without a model the refund is a mocked draft, and a waiting one finishes after a restart', async () => {
@@ -35,7 +42,10 @@ test('without a model the refund is a mocked draft, and a waiting one finishes a
     ['expense_approval', '1.0.0'],
   ];
   expect(await first.liveVersions()).toEqual(versions);
-  expect(statSync(join(deployment.env.WEFT_DATA_DIR, 'demo.key')).mode & 0o777).toBe(0o600);
+  for (const file of ['demo.key', 'demo.password']) {
+    expect(statSync(join(deployment.env.WEFT_DATA_DIR, file)).mode & 0o777).toBe(0o600);
+  }
+  expect(first.emails).toBe('admin@example.com, approver@example.com, viewer@example.com');
 
   const { run: paid } = await paste(first.refund);
   expect(await first.refunds()).toEqual([{ id: paid.output.refundId, orderId: 'A-1001', amount: 45 }]);
@@ -49,7 +59,13 @@ test('without a model the refund is a mocked draft, and a waiting one finishes a
   const second = await startDemo(deployment);
   expect(second.key).toBe(first.key);
   expect(await second.liveVersions()).toEqual(versions);
-  await second.run(waiting).approve();
+  expect([second.emails, second.password]).toEqual([first.emails, first.password]);
+  const approver = await second.signIn('approver');
+  const { run: claim } = await paste(second.expense.replace('"amount":90', '"amount":900'));
+  for (const { id } of [...waiting.pendingApprovals, ...claim.pendingApprovals]) {
+    await approver.mutate('approvalDecide', { approvalId: id, approved: true });
+  }
+  expect(await second.run(claim).output()).toEqual({ outcome: 'approved', total: 942 });
   expect(await second.run(waiting).output()).toMatchObject({ outcome: 'refunded' });
   expect(await second.refunds()).toMatchObject([{ orderId: 'A-1002', amount: 1890 }]);
 });
@@ -58,8 +74,13 @@ test("the environment's model makes the refund live, and no other tenant reaches
   const model = await startModelServer('low');
   onTestFinished(model.close);
   const deployment = await createDeployment();
-  await (await startDemo(deployment)).server.kill();
-  rmSync(join(deployment.env.WEFT_DATA_DIR, 'demo.key'));
+  const first = await startDemo(deployment);
+  const newPassword = 'one of my own choosing';
+  await (await first.signIn('viewer')).mutate('passwordChange', { currentPassword: first.password, newPassword });
+  const { members } = await first.client.query('{ members(role: "approver") { nodes { id } } }');
+  await first.client.mutate('memberRemove', { memberId: members.nodes[0].id });
+  await first.server.kill();
+  for (const file of ['demo.key', 'demo.password']) rmSync(join(deployment.env.WEFT_DATA_DIR, file));
 
   const env = { OPENAI_API_KEY: 'sk-demo-sesame', OPENAI_BASE_URL: model.baseUrl, OPENAI_MODEL: 'tiny' };
   const demo = await startDemo(deployment, env);
@@ -71,6 +92,12 @@ test("the environment's model makes the refund live, and no other tenant reaches
     { headers: { authorization: 'Bearer sk-demo-sesame' }, body: { model: 'tiny' } },
   ]);
   expect(JSON.stringify(demo.server.output)).not.toContain('sesame');
+
+  // A lost password is replaced, and what was changed stays changed.
+  expect(demo.emails).toBe('admin@example.com');
+  await demo.signIn('admin');
+  await demo.signIn('viewer', newPassword);
+  await expect(demo.signIn('approver')).rejects.toMatchObject({ code: 'SIGN_IN_FAILED' });
 
   const stranger = await createTenant(deployment);
   onTestFinished(stranger.close);

@@ -6,7 +6,7 @@ import { issueKey } from '../../features/keys/keys.js';
 import { createTenant } from '../../features/tenants/tenants.js';
 import { readKey, replaceKey } from '../keys.js';
 
-const SLUG = 'demo';
+export const SLUG = 'demo';
 
 /** The database holds only a key's hash, so the key is kept in a file: a pasted command then outlasts a restart. */
 export async function signInToDemo(services: Services, keyFile: string): Promise<{ ctx: RequestContext; key: string }> {

@@ -12,12 +12,14 @@ import { readCapabilitiesFile } from '../capabilities-file.js';
 import { readDocumentFile } from '../read-file.js';
 import { registerCapabilities } from '../register.js';
 import type { DemoModel, Settings } from '../settings.js';
+import { type DemoMembers, holdMembers } from './hold-members.js';
 import { signInToDemo } from './sign-in.js';
 
 const WORKSPACE = 'Examples';
 
 export interface Demo {
   key: string;
+  members: DemoMembers;
   workspaceId: string;
   shopUrl: string;
   /** Each with the input of a `runStart` that runs it. */
@@ -35,8 +37,11 @@ export async function startDemo({ services }: Weft, { dataDir }: Settings, model
   const shop = await startShop();
   try {
     await connect(ctx, shop.url, model);
-    const examples = await holdExamples(ctx, workspace.id, model !== undefined);
-    return { key, workspaceId: workspace.id, shopUrl: shop.url, examples, close: () => shop.close() };
+    const [members, examples] = await Promise.all([
+      holdMembers(ctx, join(dataDir, 'demo.password')),
+      holdExamples(ctx, workspace.id, model !== undefined),
+    ]);
+    return { key, members, workspaceId: workspace.id, shopUrl: shop.url, examples, close: () => shop.close() };
   } catch (error) {
     await shop.close();
     throw error;

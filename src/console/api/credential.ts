@@ -7,7 +7,18 @@ export function readCredential(): string | null {
   return localStorage.getItem(KEY);
 }
 
+let hasLeft = false;
+
+/** Whoever signs in next may be someone else, and so is not taken back to this page. */
+export function signOutHere(): void {
+  hasLeft = true;
+  setCredential(null);
+}
+
+export const hasSignedOutHere = () => hasLeft;
+
 export function setCredential(credential: string | null): void {
+  if (credential !== null) hasLeft = false;
   if (credential === null) localStorage.removeItem(KEY);
   else localStorage.setItem(KEY, credential);
   // The browser tells only the other tabs.

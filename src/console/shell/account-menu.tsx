@@ -1,7 +1,7 @@
 import { Avatar, Group, Menu, Text, UnstyledButton, useMantineColorScheme } from '@mantine/core';
 import { LogOut, SunMoon, UserRound } from 'lucide-react';
 import { Link } from 'react-router';
-import { setCredential } from '../api/credential.js';
+import { signOutHere } from '../api/credential.js';
 import { useAction } from '../api/use-action.js';
 import { graphql } from '../generated/index.js';
 import { useViewer } from './viewer.js';
@@ -26,7 +26,7 @@ export function AccountMenu({ isNarrow }: { isNarrow: boolean }) {
 
   async function leave() {
     if (member) await signOut.run({});
-    setCredential(null);
+    signOutHere();
   }
 
   return (

@@ -6,6 +6,7 @@ import { Navigate, Outlet, useLocation, useParams } from 'react-router';
 import { EmptyState } from '../ui/empty-state.js';
 import { Navigation } from './navigation.js';
 import { isOpenTo, linkTo, sections } from './sections.js';
+import { NoRoles, NoWorkspace, SuspensionBanner } from './standing.js';
 import { useViewer } from './viewer.js';
 
 /** What is around every page. It also keeps the viewer out of the sections that their roles do not open. */
@@ -28,7 +29,8 @@ export function Frame() {
 
   const open = sections.filter((section) => isOpenTo(section, viewer, workspace));
   const section = sections.find(({ path }) => path === pathname.split('/')[workspaceId ? 3 : 1]);
-  if (pathname === '/' && open[0]) return <Navigate to={linkTo(open[0], workspace)} replace />;
+  const isStranded = pathname === '/' && viewer.tenant !== null && workspace === undefined;
+  if (pathname === '/' && !isStranded && open[0]) return <Navigate to={linkTo(open[0], workspace)} replace />;
   const isShut = (workspaceId !== undefined && !named) || (section !== undefined && !open.includes(section));
   const isNarrow = !isPhone && (workflowId ?? runId) !== undefined;
 
@@ -48,6 +50,8 @@ export function Frame() {
         <Navigation sections={open} current={section} workspace={workspace} isNarrow={isNarrow} />
       </AppShell.Navbar>
       <AppShell.Main bg="var(--weft-ground)" h="100dvh" display="flex" style={{ flexDirection: 'column' }}>
+        {viewer.tenant?.status === 'SUSPENDED' && <SuspensionBanner />}
+        {isStranded && (viewer.permissions.length === 0 ? <NoRoles /> : <NoWorkspace />)}
         {isShut ? (
           <EmptyState icon={Lock} title="This page is not open to you">
             It does not exist, or your roles do not reach it. An admin can change that.

@@ -1,6 +1,6 @@
 import { useEffect } from 'react';
 import { Navigate, useLocation } from 'react-router';
-import { useCredential } from '../api/credential.js';
+import { hasSignedOutHere, useCredential } from '../api/credential.js';
 import { usePages } from '../api/use-pages.js';
 import { useRead } from '../api/use-read.js';
 import { graphql } from '../generated/index.js';
@@ -29,7 +29,8 @@ export function SignedIn() {
   const { pathname, search } = useLocation();
   const credential = useCredential();
   const reading = useRead(VIEWER, credential === null ? null : {});
-  if (credential === null) return <Navigate to="/sign-in" state={{ from: pathname + search }} replace />;
+  const from = hasSignedOutHere() ? '/' : pathname + search;
+  if (credential === null) return <Navigate to="/sign-in" state={{ from }} replace />;
   return (
     <Loaded reading={reading}>
       {({ viewer }) =>

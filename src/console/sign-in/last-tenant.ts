@@ -1,0 +1,7 @@
+const KEY = 'weft.tenant';
+
+export const lastTenant = () => localStorage.getItem(KEY) ?? '';
+
+export function rememberTenant(slug: string | null | undefined): void {
+  if (slug) localStorage.setItem(KEY, slug);
+}
