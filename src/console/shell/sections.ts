@@ -76,7 +76,13 @@ export const sections: Section[] = [
   { path: 'connections', title: 'Connections', icon: Cable, ...capability },
   { path: 'agents', title: 'Agents', icon: Bot, ...capability },
   { path: 'knowledge', title: 'Knowledge bases', icon: BookOpen, ...capability },
-  { path: 'members', title: 'Members', icon: Users, group, permissions: ['members.read', 'members.manage'] },
+  {
+    path: 'members',
+    title: 'Members',
+    icon: Users,
+    group,
+    permissions: ['members.read', 'members.manage', 'roles.grant'],
+  },
   { path: 'roles', title: 'Roles', icon: ShieldCheck, group, permissions: ['roles.grant', 'roles.manage'] },
   { path: 'keys', title: 'API keys', icon: KeyRound, group, permissions: ['keys.manage'] },
   {

@@ -43,8 +43,8 @@ export function NoWorkspace() {
 export function SuspensionBanner() {
   return (
     <Alert color="orange" radius={0} py="xs" flex="none" icon={<CirclePause size={18} />}>
-      This tenant is suspended. You can read, edit and decide, but not start runs or upload. Only the operator can resume
-      it.
+      This tenant is suspended. You can read, edit and decide, but not start runs or upload. Only the operator can
+      resume it.
     </Alert>
   );
 }

@@ -12,7 +12,16 @@ import { useTokenLink } from './token-link.js';
 import { useEnter } from './use-enter.js';
 
 const ACCEPT = graphql(`
-  mutation AcceptInvitation($input: InvitationAcceptInput!) { payload: invitationAccept(input: $input) { token userErrors { code message path } } }
+  mutation AcceptInvitation($input: InvitationAcceptInput!) {
+    payload: invitationAccept(input: $input) {
+      token
+      userErrors {
+        code
+        message
+        path
+      }
+    }
+  }
 `);
 
 export function JoinPage() {
@@ -32,10 +41,25 @@ export function JoinPage() {
     <Entrance
       title="You are invited"
       description="Choose a name and a password. You will sign in with the email that you were invited by."
-      footer={<>Already joined? <Anchor component={Link} to="/sign-in" inherit>Sign in</Anchor></>}
+      footer={
+        <>
+          Already joined?{' '}
+          <Anchor component={Link} to="/sign-in" inherit>
+            Sign in
+          </Anchor>
+        </>
+      }
     >
       <EntranceForm submit="Join" action={action} onSubmit={submit}>
-        <TextInput label="Your name" autoComplete="name" required withAsterisk={false} autoFocus value={name} onChange={setName} />
+        <TextInput
+          label="Your name"
+          autoComplete="name"
+          required
+          withAsterisk={false}
+          autoFocus
+          value={name}
+          onChange={setName}
+        />
         <NewPassword value={password} onChange={setPassword} />
       </EntranceForm>
     </Entrance>

@@ -24,7 +24,15 @@ export function KeyForm() {
 
   return (
     <EntranceForm submit="Sign in" action={action} onSubmit={submit}>
-      <PasswordInput label="API key" description="One of a tenant's keys, or the operator's." autoComplete="off" required withAsterisk={false} value={typed} onChange={setTyped} />
+      <PasswordInput
+        label="API key"
+        description="One of a tenant's keys, or the operator's."
+        autoComplete="off"
+        required
+        withAsterisk={false}
+        value={typed}
+        onChange={setTyped}
+      />
     </EntranceForm>
   );
 }

@@ -8,8 +8,22 @@ export function NewPassword({ value, onChange }: { value: string; onChange(this:
   const problem = repeated === value ? '' : 'The two passwords differ.';
   return (
     <>
-      <PasswordInput {...common} label="New password" description="At least 12 characters." minLength={12} value={value} onChange={({ currentTarget }) => onChange(currentTarget.value)} />
-      <PasswordInput {...common} label="Repeat it" ref={(input) => input?.setCustomValidity(problem)} error={!value.startsWith(repeated) && problem} value={repeated} onChange={setRepeated} />
+      <PasswordInput
+        {...common}
+        label="New password"
+        description="At least 12 characters."
+        minLength={12}
+        value={value}
+        onChange={({ currentTarget }) => onChange(currentTarget.value)}
+      />
+      <PasswordInput
+        {...common}
+        label="Repeat it"
+        ref={(input) => input?.setCustomValidity(problem)}
+        error={!value.startsWith(repeated) && problem}
+        value={repeated}
+        onChange={setRepeated}
+      />
     </>
   );
 }

@@ -8,7 +8,16 @@ import { EntranceForm } from './entrance-form.js';
 import { rememberTenant } from './last-tenant.js';
 
 const SIGN_IN = graphql(`
-  mutation SignIn($input: SignInInput!) { payload: signIn(input: $input) { token userErrors { code message path } } }
+  mutation SignIn($input: SignInInput!) {
+    payload: signIn(input: $input) {
+      token
+      userErrors {
+        code
+        message
+        path
+      }
+    }
+  }
 `);
 
 export function PasswordForm({ tenant, children }: { tenant: string; children: ReactNode }) {
@@ -26,8 +35,27 @@ export function PasswordForm({ tenant, children }: { tenant: string; children: R
   return (
     <EntranceForm submit="Sign in" action={action} onSubmit={submit}>
       {children}
-      <TextInput label="Email" inputMode="email" name="email" autoComplete="username" autoCapitalize="none" required withAsterisk={false} autoFocus={tenant !== ''} value={email} onChange={setEmail} />
-      <PasswordInput label="Password" name="password" autoComplete="current-password" required withAsterisk={false} value={password} onChange={setPassword} />
+      <TextInput
+        label="Email"
+        inputMode="email"
+        name="email"
+        autoComplete="username"
+        autoCapitalize="none"
+        required
+        withAsterisk={false}
+        autoFocus={tenant !== ''}
+        value={email}
+        onChange={setEmail}
+      />
+      <PasswordInput
+        label="Password"
+        name="password"
+        autoComplete="current-password"
+        required
+        withAsterisk={false}
+        value={password}
+        onChange={setPassword}
+      />
     </EntranceForm>
   );
 }

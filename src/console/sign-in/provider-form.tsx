@@ -5,7 +5,17 @@ import { EntranceForm } from './entrance-form.js';
 import { keepPending } from './pending-sign-in.js';
 
 const START = graphql(`
-  mutation StartSingleSignOn($tenant: String!) { payload: oidcStart(input: { tenant: $tenant }) { url ticket userErrors { code message path } } }
+  mutation StartSingleSignOn($tenant: String!) {
+    payload: oidcStart(input: { tenant: $tenant }) {
+      url
+      ticket
+      userErrors {
+        code
+        message
+        path
+      }
+    }
+  }
 `);
 
 export function ProviderForm({ tenant, from, children }: { tenant: string; from: string; children: ReactNode }) {

@@ -9,7 +9,16 @@ import { useTokenLink } from './token-link.js';
 import { useEnter } from './use-enter.js';
 
 const RESET = graphql(`
-  mutation ResetPassword($input: PasswordResetInput!) { payload: passwordReset(input: $input) { token userErrors { code message path } } }
+  mutation ResetPassword($input: PasswordResetInput!) {
+    payload: passwordReset(input: $input) {
+      token
+      userErrors {
+        code
+        message
+        path
+      }
+    }
+  }
 `);
 
 export function ResetPage() {

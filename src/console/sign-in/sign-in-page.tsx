@@ -44,7 +44,9 @@ export function SignInPage() {
         mb="md"
         data={WAYS.map(({ value, label }) => ({ value, label }))}
         value={way.value}
-        onChange={(value) => setParams({ ...Object.fromEntries(params), with: value }, { replace: true, state: { from } })}
+        onChange={(value) =>
+          setParams({ ...Object.fromEntries(params), with: value }, { replace: true, state: { from } })
+        }
       />
       {way.value === 'password' && <PasswordForm tenant={tenant}>{tenantField}</PasswordForm>}
       {way.value === 'sso' && (

@@ -10,7 +10,16 @@ import { takePending } from './pending-sign-in.js';
 import { useEnter } from './use-enter.js';
 
 const FINISH = graphql(`
-  mutation FinishSingleSignOn($input: OidcFinishInput!) { payload: oidcFinish(input: $input) { token userErrors { code message path } } }
+  mutation FinishSingleSignOn($input: OidcFinishInput!) {
+    payload: oidcFinish(input: $input) {
+      token
+      userErrors {
+        code
+        message
+        path
+      }
+    }
+  }
 `);
 
 type Outcome = { token: string; from: string } | { reason: string };
