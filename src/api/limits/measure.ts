@@ -27,8 +27,9 @@ import { defaultPageSize } from '../../features/pages.js';
 const LIST_ITEMS = 10;
 /** A page is a statement of its own, however few rows it has. */
 const PAGE_COST = 50;
-/** By type. Insights read many rows to give few values, and a diff reads two IRs and may list 1,000 changes. */
+/** By type. Sums of runs read many rows to give few values, and a diff reads two IRs and may list 1,000 changes. */
 const WORK_COSTS = new Map([
+  ['RunNode', 100],
   ['Insights', 1000],
   ['WorkflowDiff', 5000],
 ]);

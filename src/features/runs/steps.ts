@@ -26,9 +26,16 @@ const loadStepRange = defineLoader<StepRange, Step[]>(async (_, tx, ranges) => {
 
 export async function listSteps(ctx: RequestContext, runId: string, page: PageRequest): Promise<Page<Step>> {
   const size = pageSizeOf(ctx, page);
-  if (page.after && !/^\d{1,9}$/.test(page.after)) invalidCursor();
-  const after = Number(page.after ?? 0);
-  const steps = await loadStepRange(ctx, { runId, number: { gt: after, lte: after + size + 1 } });
+  const after = numberAfter(page);
+  return pageOfSteps(await loadStepRange(ctx, { runId, number: { gt: after, lte: after + size + 1 } }), size);
+}
+
+export function numberAfter({ after }: PageRequest): number {
+  if (after && !/^\d{1,9}$/.test(after)) invalidCursor();
+  return Number(after ?? 0);
+}
+
+export function pageOfSteps(steps: Step[], size: number): Page<Step> {
   return toPage(steps, size, (step) => String(step.number));
 }
 
