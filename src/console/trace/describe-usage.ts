@@ -1,0 +1,6 @@
+import { formatCost, formatCount } from '../ui/format.js';
+
+export function describeUsage(usage: { inputTokens: number; outputTokens: number; costUsd: number | null }): string {
+  const cost = usage.costUsd === null ? 'price unknown' : formatCost(usage.costUsd);
+  return `${formatCount(usage.inputTokens)} tokens in, ${formatCount(usage.outputTokens)} out · ${cost}`;
+}
