@@ -3,20 +3,46 @@ import { usePages } from '../api/use-pages.js';
 import type { AgentListQuery, AgentRegisterInput } from '../generated/graphql.js';
 import { graphql } from '../generated/index.js';
 import { CapabilityPage } from './capability-page.js';
-import { type Field, type PathOf, addressField, descriptionField, headersField, nameField, schemaFields } from './fields.js';
+import {
+  type Field,
+  type PathOf,
+  addressField,
+  descriptionField,
+  headersField,
+  nameField,
+  schemaFields,
+} from './fields.js';
 import type { Kind } from './kind.js';
 import { Schemas } from './schemas.js';
 import { WorkflowControl } from './workflow-control.js';
 
 const AGENTS = graphql(`
-query AgentList($after: String) { agents(first: 100, after: $after) { nodes { id name global description inputSchema outputSchema workflowId } pageInfo { hasNextPage endCursor } } }
+  query AgentList($after: String) {
+    agents(first: 100, after: $after) {
+      nodes {
+        id
+        name
+        global
+        description
+        inputSchema
+        outputSchema
+        workflowId
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
 `);
 
 type Fields = Field<PathOf<AgentRegisterInput>>[];
 
 const BACKINGS = { workflow: 'A workflow', remote: 'A remote service' };
 const ANY = { inputSchema: { type: 'object' }, outputSchema: { type: 'object' } };
-const choice: Fields = [{ path: 'variant', label: 'Answered by', options: Object.entries(BACKINGS), initial: 'workflow', required: true }];
+const choice: Fields = [
+  { path: 'variant', label: 'Answered by', options: Object.entries(BACKINGS), initial: 'workflow', required: true },
+];
 
 const kind: Kind<AgentListQuery['agents']['nodes'][number], AgentRegisterInput> = {
   title: 'Agents',
@@ -30,22 +56,61 @@ const kind: Kind<AgentListQuery['agents']['nodes'][number], AgentRegisterInput> 
     const isRemote = item ? !item.workflowId : isOperator || edits.variant === 'remote';
     const url = addressField('http.url', 'URL', 'https://agent.example.com/tasks');
     // The API takes an agent's headers only together with its URL.
-    const isUrlNeeded = edits['http.headers'] === null || (Array.isArray(edits['http.headers']) && edits['http.headers'].length > 0);
+    const isUrlNeeded =
+      edits['http.headers'] === null || (Array.isArray(edits['http.headers']) && edits['http.headers'].length > 0);
     const backing: Fields = isRemote
       ? [{ ...url, writeOnly: !isUrlNeeded }, headersField('http.headers')]
-      : [{ path: 'workflowId', label: 'Workflow', control: WorkflowControl, required: true, initial: item?.workflowId }];
-    return [...nameField(item), descriptionField(item), ...(item || isOperator ? [] : choice), ...backing, ...schemaFields(item ?? ANY, true)];
+      : [
+          {
+            path: 'workflowId',
+            label: 'Workflow',
+            control: WorkflowControl,
+            required: true,
+            initial: item?.workflowId,
+          },
+        ];
+    return [
+      ...nameField(item),
+      descriptionField(item),
+      ...(item || isOperator ? [] : choice),
+      ...backing,
+      ...schemaFields(item ?? ANY, true),
+    ];
   },
   details: (agent) => <Schemas {...agent} />,
   register: graphql(`
-mutation RegisterAgent($input: AgentRegisterInput!) { payload: agentRegister(input: $input) {  userErrors { code message path } } }
-`),
+    mutation RegisterAgent($input: AgentRegisterInput!) {
+      payload: agentRegister(input: $input) {
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
   update: graphql(`
-mutation UpdateAgent($input: AgentUpdateInput!) { payload: agentUpdate(input: $input) {  userErrors { code message path } } }
-`),
+    mutation UpdateAgent($input: AgentUpdateInput!) {
+      payload: agentUpdate(input: $input) {
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
   remove: graphql(`
-mutation DeleteAgent($input: AgentDeleteInput!) { payload: agentDelete(input: $input) {  userErrors { code message path } } }
-`),
+    mutation DeleteAgent($input: AgentDeleteInput!) {
+      payload: agentDelete(input: $input) {
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
   trial: {
     effect: ({ workflowId }) =>
       workflowId
@@ -53,8 +118,19 @@ mutation DeleteAgent($input: AgentDeleteInput!) { payload: agentDelete(input: $i
         : 'This sends one request with no callback, so it shows only that the service takes it.',
     inputSchema: ({ inputSchema }) => inputSchema,
     mutation: graphql(`
-mutation TryAgent($input: AgentTryInput!) { payload: agentTry(input: $input) { trial { ...TrialOutcome } userErrors { code message path } } }
-`),
+      mutation TryAgent($input: AgentTryInput!) {
+        payload: agentTry(input: $input) {
+          trial {
+            ...TrialOutcome
+          }
+          userErrors {
+            code
+            message
+            path
+          }
+        }
+      }
+    `),
   },
 };
 

@@ -38,11 +38,16 @@ export function CapabilityPage<Item extends Capability>({ kind, pages, actions, 
 
   const close = () => setDialog(undefined);
   const onSaved: OnSaved = (left) => (setSkipped(left), pages.reload());
-  const matches = ({ name, description }: Item) => `${name} ${description ?? ''}`.toLowerCase().includes(sought.toLowerCase());
+  const matches = ({ name, description }: Item) =>
+    `${name} ${description ?? ''}`.toLowerCase().includes(sought.toLowerCase());
   const searchWith = (more = {}) => `?${new URLSearchParams({ ...(sought && { find: sought }), ...more })}`;
 
   const name = (item: Item) => (
-    <NameCell item={item} origin={kind.origin?.(item)} to={kind.details ? searchWith({ view: item.id }) : kind.link?.(item)} />
+    <NameCell
+      item={item}
+      origin={kind.origin?.(item)}
+      to={kind.details ? searchWith({ view: item.id }) : kind.link?.(item)}
+    />
   );
   const buttons = (item: Item) => (
     <Group gap={2} justify="flex-end" wrap="nowrap">
@@ -101,8 +106,12 @@ export function CapabilityPage<Item extends Capability>({ kind, pages, actions, 
       )}
       {dialog?.to === 'register' && <EditDialog kind={kind} onSaved={onSaved} onClose={close} />}
       {dialog?.to === 'edit' && <EditDialog kind={kind} item={dialog.item} onSaved={onSaved} onClose={close} />}
-      {dialog?.to === 'delete' && <DeleteDialog kind={kind} item={dialog.item} onDeleted={pages.reload} onClose={close} />}
-      {dialog?.to === 'try' && kind.trial && <TryDialog trial={kind.trial} idKey={kind.idKey} item={dialog.item} onClose={close} />}
+      {dialog?.to === 'delete' && (
+        <DeleteDialog kind={kind} item={dialog.item} onDeleted={pages.reload} onClose={close} />
+      )}
+      {dialog?.to === 'try' && kind.trial && (
+        <TryDialog trial={kind.trial} idKey={kind.idKey} item={dialog.item} onClose={close} />
+      )}
     </Page>
   );
 }

@@ -8,7 +8,23 @@ import { type Connection, TYPES, connectionFields, trials } from './connection-f
 import type { Kind } from './kind.js';
 
 const CONNECTIONS = graphql(`
-query ConnectionList($after: String) { connections(first: 100, after: $after) { nodes { id name global description type allowWrites maxRows } pageInfo { hasNextPage endCursor } } }
+  query ConnectionList($after: String) {
+    connections(first: 100, after: $after) {
+      nodes {
+        id
+        name
+        global
+        description
+        type
+        allowWrites
+        maxRows
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
 `);
 
 const kind: Kind<Connection, ConnectionRegisterInput> = {
@@ -29,20 +45,55 @@ const kind: Kind<Connection, ConnectionRegisterInput> = {
   ],
   fields: connectionFields,
   register: graphql(`
-mutation RegisterConnection($input: ConnectionRegisterInput!) { payload: connectionRegister(input: $input) {  userErrors { code message path } } }
-`),
+    mutation RegisterConnection($input: ConnectionRegisterInput!) {
+      payload: connectionRegister(input: $input) {
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
   update: graphql(`
-mutation UpdateConnection($input: ConnectionUpdateInput!) { payload: connectionUpdate(input: $input) {  userErrors { code message path } } }
-`),
+    mutation UpdateConnection($input: ConnectionUpdateInput!) {
+      payload: connectionUpdate(input: $input) {
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
   remove: graphql(`
-mutation DeleteConnection($input: ConnectionDeleteInput!) { payload: connectionDelete(input: $input) {  userErrors { code message path } } }
-`),
+    mutation DeleteConnection($input: ConnectionDeleteInput!) {
+      payload: connectionDelete(input: $input) {
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
   trial: {
     effect: ({ type }) => trials[type].effect,
     fields: ({ type }) => [trials[type].field],
     mutation: graphql(`
-mutation TryConnection($input: ConnectionTryInput!) { payload: connectionTry(input: $input) { trial { ...TrialOutcome } userErrors { code message path } } }
-`),
+      mutation TryConnection($input: ConnectionTryInput!) {
+        payload: connectionTry(input: $input) {
+          trial {
+            ...TrialOutcome
+          }
+          userErrors {
+            code
+            message
+            path
+          }
+        }
+      }
+    `),
   },
 };
 

@@ -20,7 +20,14 @@ export function DeleteDialog<Item extends Capability>({ kind, item, onDeleted, o
   }
 
   return (
-    <FormDialog title={`Delete ${item.name}?`} submit="Delete" danger action={remove} onSubmit={submit} onClose={onClose}>
+    <FormDialog
+      title={`Delete ${item.name}?`}
+      submit="Delete"
+      danger
+      action={remove}
+      onSubmit={submit}
+      onClose={onClose}
+    >
       <Text size="sm">
         {kind.loss} This cannot be undone, and drafts that name it cannot be published until they are mended.
       </Text>

@@ -48,7 +48,13 @@ export function EditDialog<Item extends Capability>({ kind, item, onSaved, onClo
           It will be global: every tenant can use it.
         </Text>
       )}
-      <FieldList fields={fields} edits={edits} onChange={setEdits} refusals={save.refusals} isUpdate={item !== undefined} />
+      <FieldList
+        fields={fields}
+        edits={edits}
+        onChange={setEdits}
+        refusals={save.refusals}
+        isUpdate={item !== undefined}
+      />
     </FormDialog>
   );
 }

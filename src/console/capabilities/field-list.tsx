@@ -1,4 +1,15 @@
-import { Anchor, Box, Checkbox, NumberInput, PasswordInput, Select, Stack, Text, TextInput, Textarea } from '@mantine/core';
+import {
+  Anchor,
+  Box,
+  Checkbox,
+  NumberInput,
+  PasswordInput,
+  Select,
+  Stack,
+  Text,
+  TextInput,
+  Textarea,
+} from '@mantine/core';
 import type { ChangeEvent } from 'react';
 import type { Refusal } from '../api/use-action.js';
 import { JsonField } from '../ui/json-field.js';
@@ -91,9 +102,11 @@ function Control({ field: { control, options }, value, onChange, ...common }: Co
     case 'secret':
       return <PasswordInput {...typed} autoComplete="new-password" />;
     case 'number':
-      return <NumberInput {...typed} allowNegative={false} hideControls onChange={onChange} />;
+      return <NumberInput {...typed} allowNegative={false} hideControls onChange={(number) => onChange(String(number))} />;
     case 'check':
-      return <Checkbox {...common} checked={value === true} onChange={(event) => onChange(event.currentTarget.checked)} />;
+      return (
+        <Checkbox {...common} checked={value === true} onChange={(event) => onChange(event.currentTarget.checked)} />
+      );
     case 'json':
       return <JsonField {...common} value={value ?? undefined} onChange={(json) => onChange(json ?? null)} />;
     default: {

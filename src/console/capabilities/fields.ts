@@ -70,7 +70,6 @@ function sent({ control }: Field, value: Json | undefined): Json | undefined {
     const pairs = (value as [string, string][]).filter(([name]) => name !== '');
     return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
   }
-  // Mantine gives text for a number such as "0.50".
   return control === 'number' ? Number(value) : value;
 }
 
@@ -99,7 +98,19 @@ export function schemaFields(
   const placeholder = '{ "type": "object", "properties": { "id": { "type": "string" } } }';
   const common = { control: 'json', placeholder, required } as const;
   return [
-    { ...common, path: 'inputSchema', label: 'Input schema', description: 'JSON Schema of what it takes.', initial: shown?.inputSchema },
-    { ...common, path: 'outputSchema', label: 'Output schema', description: 'JSON Schema of what it gives.', initial: shown?.outputSchema },
+    {
+      ...common,
+      path: 'inputSchema',
+      label: 'Input schema',
+      description: 'JSON Schema of what it takes.',
+      initial: shown?.inputSchema,
+    },
+    {
+      ...common,
+      path: 'outputSchema',
+      label: 'Output schema',
+      description: 'JSON Schema of what it gives.',
+      initial: shown?.outputSchema,
+    },
   ];
 }

@@ -10,15 +10,42 @@ import { type ControlProps, type Edits, type Field, type PathOf, headersField, t
 import type { Skipped } from './kind.js';
 
 const IMPORT = graphql(`
-mutation ImportTools($input: ToolsImportInput!) { payload: toolsImport(input: $input) { tools { id } skipped { name reason } userErrors { code message path } } }
+  mutation ImportTools($input: ToolsImportInput!) {
+    payload: toolsImport(input: $input) {
+      tools {
+        id
+      }
+      skipped {
+        name
+        reason
+      }
+      userErrors {
+        code
+        message
+        path
+      }
+    }
+  }
 `);
 
 const fields: Field<PathOf<ToolsImportInput>>[] = [
-  { path: 'document', label: 'Document', description: 'OpenAPI 3.0 or 3.1, as JSON or YAML.', control: DocumentControl, required: true },
+  {
+    path: 'document',
+    label: 'Document',
+    description: 'OpenAPI 3.0 or 3.1, as JSON or YAML.',
+    control: DocumentControl,
+    required: true,
+  },
   { path: 'baseUrl', label: 'Base URL', placeholder: "By default, the document's first server" },
   { path: 'prefix', label: 'Prefix', description: 'Put before the name of each tool.', placeholder: 'shop_' },
   headersField('headers'),
-  { path: 'operations', label: 'Operations', description: 'One to a line: an operationId, or like GET /orders/{id}.', placeholder: 'All of them', control: 'lines' },
+  {
+    path: 'operations',
+    label: 'Operations',
+    description: 'One to a line: an operationId, or like GET /orders/{id}.',
+    placeholder: 'All of them',
+    control: 'lines',
+  },
 ];
 
 interface Props {
@@ -51,7 +78,14 @@ function ImportDialog({ onImported, onClose }: Props & { onClose(this: void): vo
   }
 
   return (
-    <FormDialog title="Import from OpenAPI" submit="Import" size="lg" action={action} onSubmit={submit} onClose={onClose}>
+    <FormDialog
+      title="Import from OpenAPI"
+      submit="Import"
+      size="lg"
+      action={action}
+      onSubmit={submit}
+      onClose={onClose}
+    >
       <FieldList fields={fields} edits={edits} onChange={setEdits} refusals={action.refusals} />
     </FormDialog>
   );

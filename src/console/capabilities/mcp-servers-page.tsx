@@ -12,11 +12,42 @@ import type { Kind, Skipped } from './kind.js';
 import { type McpServer, TRANSPORTS, mcpServerFields } from './mcp-server-fields.js';
 
 const SERVERS = graphql(`
-query McpServerList($after: String) { mcpServers(first: 100, after: $after) { nodes { id name global transport prefix only tools { name description } } pageInfo { hasNextPage endCursor } } }
+  query McpServerList($after: String) {
+    mcpServers(first: 100, after: $after) {
+      nodes {
+        id
+        name
+        global
+        transport
+        prefix
+        only
+        tools {
+          name
+          description
+        }
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
 `);
 
 const REFRESH = graphql(`
-mutation RefreshMcpServer($input: McpServerRefreshInput!) { payload: mcpServerRefresh(input: $input) { skipped { name reason } userErrors { code message path } } }
+  mutation RefreshMcpServer($input: McpServerRefreshInput!) {
+    payload: mcpServerRefresh(input: $input) {
+      skipped {
+        name
+        reason
+      }
+      userErrors {
+        code
+        message
+        path
+      }
+    }
+  }
 `);
 
 const kind: Kind<McpServer, McpServerRegisterInput> = {
@@ -39,31 +70,84 @@ const kind: Kind<McpServer, McpServerRegisterInput> = {
     ) : (
       tools.map(({ name, description }) => (
         <div key={name}>
-          <Text size="sm" fw={500}>{name}</Text>
-          <Text size="xs" c="dimmed">{description}</Text>
+          <Text size="sm" fw={500}>
+            {name}
+          </Text>
+          <Text size="xs" c="dimmed">
+            {description}
+          </Text>
         </div>
       ))
     ),
   register: graphql(`
-mutation RegisterMcpServer($input: McpServerRegisterInput!) { payload: mcpServerRegister(input: $input) { skipped { name reason } userErrors { code message path } } }
-`),
+    mutation RegisterMcpServer($input: McpServerRegisterInput!) {
+      payload: mcpServerRegister(input: $input) {
+        skipped {
+          name
+          reason
+        }
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
   update: graphql(`
-mutation UpdateMcpServer($input: McpServerUpdateInput!) { payload: mcpServerUpdate(input: $input) { skipped { name reason } userErrors { code message path } } }
-`),
+    mutation UpdateMcpServer($input: McpServerUpdateInput!) {
+      payload: mcpServerUpdate(input: $input) {
+        skipped {
+          name
+          reason
+        }
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
   remove: graphql(`
-mutation DeleteMcpServer($input: McpServerDeleteInput!) { payload: mcpServerDelete(input: $input) {  userErrors { code message path } } }
-`),
+    mutation DeleteMcpServer($input: McpServerDeleteInput!) {
+      payload: mcpServerDelete(input: $input) {
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
   trial: {
     effect: () => 'This asks the server for its tools, and changes nothing.',
     mutation: graphql(`
-mutation TryMcpServer($input: McpServerTryInput!) { payload: mcpServerTry(input: $input) { trial { ...TrialOutcome } userErrors { code message path } } }
-`),
+      mutation TryMcpServer($input: McpServerTryInput!) {
+        payload: mcpServerTry(input: $input) {
+          trial {
+            ...TrialOutcome
+          }
+          userErrors {
+            code
+            message
+            path
+          }
+        }
+      }
+    `),
   },
 };
 
 export function McpServersPage() {
   const pages = usePages(SERVERS, {}, (data) => data.mcpServers);
-  return <CapabilityPage kind={kind} pages={pages} rowActions={(server, onSaved) => <Refresh server={server} onDone={onSaved} />} />;
+  return (
+    <CapabilityPage
+      kind={kind}
+      pages={pages}
+      rowActions={(server, onSaved) => <Refresh server={server} onDone={onSaved} />}
+    />
+  );
 }
 
 function Refresh({ server, onDone }: { server: McpServer; onDone(this: void, skipped: Skipped[]): void }) {

@@ -8,7 +8,23 @@ import { nameField } from './fields.js';
 import type { Kind } from './kind.js';
 
 const MODELS = graphql(`
-query ModelList($after: String) { models(first: 100, after: $after) { nodes { id name global provider model inputUsdPerMillion outputUsdPerMillion } pageInfo { hasNextPage endCursor } } }
+  query ModelList($after: String) {
+    models(first: 100, after: $after) {
+      nodes {
+        id
+        name
+        global
+        provider
+        model
+        inputUsdPerMillion
+        outputUsdPerMillion
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
 `);
 
 const PROTOCOLS = { OPENAI_COMPATIBLE: 'OpenAI-compatible', ANTHROPIC: 'Anthropic' };
@@ -32,22 +48,62 @@ const kind: Kind<ModelListQuery['models']['nodes'][number], ModelRegisterInput> 
   ],
   fields: (item) => [
     ...nameField(item),
-    { path: 'provider', label: 'Protocol', options: Object.entries(PROTOCOLS), required: true, initial: item?.provider ?? 'OPENAI_COMPATIBLE' },
+    {
+      path: 'provider',
+      label: 'Protocol',
+      options: Object.entries(PROTOCOLS),
+      required: true,
+      initial: item?.provider ?? 'OPENAI_COMPATIBLE',
+    },
     { path: 'model', label: 'Model', description: 'What the provider calls it.', required: true, initial: item?.model },
     { path: 'baseUrl', label: 'Base URL', placeholder: "By default, OpenAI's or Anthropic's own", writeOnly: true },
     { path: 'apiKey', label: 'API key', control: 'secret', writeOnly: true },
-    { ...price, path: 'inputUsdPerMillion', label: 'US dollars per million input tokens', initial: item?.inputUsdPerMillion },
-    { ...price, path: 'outputUsdPerMillion', label: 'US dollars per million output tokens', initial: item?.outputUsdPerMillion },
+    {
+      ...price,
+      path: 'inputUsdPerMillion',
+      label: 'US dollars per million input tokens',
+      initial: item?.inputUsdPerMillion,
+    },
+    {
+      ...price,
+      path: 'outputUsdPerMillion',
+      label: 'US dollars per million output tokens',
+      initial: item?.outputUsdPerMillion,
+    },
   ],
   register: graphql(`
-mutation RegisterModel($input: ModelRegisterInput!) { payload: modelRegister(input: $input) {  userErrors { code message path } } }
-`),
+    mutation RegisterModel($input: ModelRegisterInput!) {
+      payload: modelRegister(input: $input) {
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
   update: graphql(`
-mutation UpdateModel($input: ModelUpdateInput!) { payload: modelUpdate(input: $input) {  userErrors { code message path } } }
-`),
+    mutation UpdateModel($input: ModelUpdateInput!) {
+      payload: modelUpdate(input: $input) {
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
   remove: graphql(`
-mutation DeleteModel($input: ModelDeleteInput!) { payload: modelDelete(input: $input) {  userErrors { code message path } } }
-`),
+    mutation DeleteModel($input: ModelDeleteInput!) {
+      payload: modelDelete(input: $input) {
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
   trial: {
     effect: () => 'This sends one real request, which the provider may charge for.',
     fields: () => [
@@ -55,8 +111,19 @@ mutation DeleteModel($input: ModelDeleteInput!) { payload: modelDelete(input: $i
       { path: 'embed', label: 'Ask for an embedding', control: 'check' },
     ],
     mutation: graphql(`
-mutation TryModel($input: ModelTryInput!) { payload: modelTry(input: $input) { trial { ...TrialOutcome } userErrors { code message path } } }
-`),
+      mutation TryModel($input: ModelTryInput!) {
+        payload: modelTry(input: $input) {
+          trial {
+            ...TrialOutcome
+          }
+          userErrors {
+            code
+            message
+            path
+          }
+        }
+      }
+    `),
   },
 };
 

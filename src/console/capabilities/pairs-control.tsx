@@ -29,13 +29,25 @@ export function PairsControl({ label, description, placeholder, disabled, value,
               value={text}
               onChange={({ currentTarget }) => onChange(pairs.with(at, [name, currentTarget.value]))}
             />
-            <ActionIcon variant="subtle" color="gray" aria-label={`Drop row ${at + 1}`} onClick={() => onChange(pairs.toSpliced(at, 1))}>
+            <ActionIcon
+              variant="subtle"
+              color="gray"
+              aria-label={`Drop row ${at + 1}`}
+              onClick={() => onChange(pairs.toSpliced(at, 1))}
+            >
               <X size={16} />
             </ActionIcon>
           </Group>
         ))}
         <Group gap="xs">
-          <Button variant="default" size="compact-sm" fw={400} leftSection={<Plus size={14} />} disabled={disabled} onClick={() => onChange([...pairs, ['', '']])}>
+          <Button
+            variant="default"
+            size="compact-sm"
+            fw={400}
+            leftSection={<Plus size={14} />}
+            disabled={disabled}
+            onClick={() => onChange([...pairs, ['', '']])}
+          >
             Add
           </Button>
           {pairs.length === 0 && <Input.Placeholder fz="sm">{placeholder}</Input.Placeholder>}

@@ -4,7 +4,13 @@ import type { Skipped } from './kind.js';
 export function SkippedList({ skipped, onClose }: { skipped: Skipped[]; onClose(this: void): void }) {
   if (skipped.length === 0) return null;
   return (
-    <Alert color="yellow" title="These did not become tools" withCloseButton closeButtonLabel="Dismiss" onClose={onClose}>
+    <Alert
+      color="yellow"
+      title="These did not become tools"
+      withCloseButton
+      closeButtonLabel="Dismiss"
+      onClose={onClose}
+    >
       <List size="sm" mah={240} style={{ overflowY: 'auto' }}>
         {skipped.map(({ name, reason }, index) => (
           <List.Item key={index}>

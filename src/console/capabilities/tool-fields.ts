@@ -1,5 +1,14 @@
 import type { ToolListQuery, ToolRegisterInput } from '../generated/graphql.js';
-import { type Edits, type Field, type PathOf, addressField, descriptionField, headersField, nameField, schemaFields } from './fields.js';
+import {
+  type Edits,
+  type Field,
+  type PathOf,
+  addressField,
+  descriptionField,
+  headersField,
+  nameField,
+  schemaFields,
+} from './fields.js';
 
 export type Tool = ToolListQuery['tools']['nodes'][number];
 
@@ -30,7 +39,16 @@ export function toolFields(item: Tool | undefined, edits: Edits): Field<PathOf<T
       initial: item?.idempotent ?? (edits['http.method'] ?? 'GET') === 'GET',
     },
     ...schemaFields(item, false),
-    { ...placement, path: 'http.hasBody', label: 'Body', placeholder: 'Sent, except with a GET', options: [[true, 'Sent'], [false, 'Not sent']] },
+    {
+      ...placement,
+      path: 'http.hasBody',
+      label: 'Body',
+      placeholder: 'Sent, except with a GET',
+      options: [
+        [true, 'Sent'],
+        [false, 'Not sent'],
+      ],
+    },
     { ...placement, path: 'http.bodyInput', label: 'Input that is the whole body' },
     { ...placement, path: 'http.contentType', label: 'Content type', placeholder: 'application/json' },
     {

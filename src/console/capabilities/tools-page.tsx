@@ -9,7 +9,24 @@ import { Schemas } from './schemas.js';
 import { type Tool, toolFields } from './tool-fields.js';
 
 const TOOLS = graphql(`
-query ToolList($after: String) { tools(first: 100, after: $after) { nodes { id name global description inputSchema outputSchema idempotent source } pageInfo { hasNextPage endCursor } } }
+  query ToolList($after: String) {
+    tools(first: 100, after: $after) {
+      nodes {
+        id
+        name
+        global
+        description
+        inputSchema
+        outputSchema
+        idempotent
+        source
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
 `);
 
 const ORIGINS = { HTTP: undefined, MCP: 'MCP', BUILT_IN: 'Built in', PLUGIN: 'Plugin' };
@@ -26,20 +43,55 @@ const kind: Kind<Tool, ToolRegisterInput> = {
   origin: ({ source }) => ORIGINS[source],
   details: (tool) => <Schemas {...tool} />,
   register: graphql(`
-mutation RegisterTool($input: ToolRegisterInput!) { payload: toolRegister(input: $input) {  userErrors { code message path } } }
-`),
+    mutation RegisterTool($input: ToolRegisterInput!) {
+      payload: toolRegister(input: $input) {
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
   update: graphql(`
-mutation UpdateTool($input: ToolUpdateInput!) { payload: toolUpdate(input: $input) {  userErrors { code message path } } }
-`),
+    mutation UpdateTool($input: ToolUpdateInput!) {
+      payload: toolUpdate(input: $input) {
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
   remove: graphql(`
-mutation DeleteTool($input: ToolDeleteInput!) { payload: toolDelete(input: $input) {  userErrors { code message path } } }
-`),
+    mutation DeleteTool($input: ToolDeleteInput!) {
+      payload: toolDelete(input: $input) {
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
   trial: {
     effect: () => 'This makes one real call, with whatever effect that has.',
     inputSchema: ({ inputSchema }) => inputSchema,
     mutation: graphql(`
-mutation TryTool($input: ToolTryInput!) { payload: toolTry(input: $input) { trial { ...TrialOutcome } userErrors { code message path } } }
-`),
+      mutation TryTool($input: ToolTryInput!) {
+        payload: toolTry(input: $input) {
+          trial {
+            ...TrialOutcome
+          }
+          userErrors {
+            code
+            message
+            path
+          }
+        }
+      }
+    `),
   },
 };
 

@@ -15,7 +15,15 @@ import { type Edits, type Field, toInput } from './fields.js';
 import type { AnyKind, Capability } from './kind.js';
 
 graphql(`
-  fragment TrialOutcome on Trial { result durationMs error { code message hint } }
+  fragment TrialOutcome on Trial {
+    result
+    durationMs
+    error {
+      code
+      message
+      hint
+    }
+  }
 `);
 
 const ANY_INPUT: Field = {

@@ -19,7 +19,12 @@ export function WorkflowControl({ value, onChange, ...common }: ControlProps) {
         onChange={setWorkspaceId}
       />
       {workspaceId && (
-        <WorkflowSelect {...common} workspaceId={workspaceId} value={(value as string) || null} onChange={(id) => onChange(id ?? '')} />
+        <WorkflowSelect
+          {...common}
+          workspaceId={workspaceId}
+          value={(value as string) || null}
+          onChange={(id) => onChange(id ?? '')}
+        />
       )}
     </Group>
   );

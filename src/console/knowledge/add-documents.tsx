@@ -12,13 +12,28 @@ import { graphql } from '../generated/index.js';
 import { FormDialog } from '../ui/form-dialog.js';
 
 const ADD = graphql(`
-mutation AddDocuments($input: DocumentsAddInput!) { payload: documentsAdd(input: $input) {  userErrors { code message path } } }
+  mutation AddDocuments($input: DocumentsAddInput!) {
+    payload: documentsAdd(input: $input) {
+      userErrors {
+        code
+        message
+        path
+      }
+    }
+  }
 `);
 
 const textFields: Field<keyof DocumentInput>[] = [
   { path: 'name', label: 'Name', description: 'It replaces a document that has this name.', required: true },
   { path: 'text', label: 'Text', control: 'long', required: true },
-  { path: 'metadata', label: 'Metadata', description: 'An object for filters to match.', placeholder: '{ "year": 2026 }', control: 'json', advanced: true },
+  {
+    path: 'metadata',
+    label: 'Metadata',
+    description: 'An object for filters to match.',
+    placeholder: '{ "year": 2026 }',
+    control: 'json',
+    advanced: true,
+  },
 ];
 
 interface Props {
@@ -48,7 +63,9 @@ export function AddDocuments({ base, onAdded }: Props) {
     resetChooser.current?.();
     setLeft((count) => count + files.length);
     for (const file of files) {
-      await addFile(file).then(onAdded, ({ message }: Error) => setFailures((all) => [...all, `${file.name}: ${message}`]));
+      await addFile(file).then(onAdded, ({ message }: Error) =>
+        setFailures((all) => [...all, `${file.name}: ${message}`]),
+      );
       setLeft((count) => count - 1);
     }
   }
@@ -61,24 +78,43 @@ export function AddDocuments({ base, onAdded }: Props) {
 
   return (
     <>
-      <Paper p="lg" bd="1px dashed var(--mantine-color-default-border)" bg={isOver ? 'var(--mantine-primary-color-light)' : undefined} onDragOver={drag} onDragLeave={drag} onDrop={drag}>
+      <Paper
+        p="lg"
+        bd="1px dashed var(--mantine-color-default-border)"
+        bg={isOver ? 'var(--mantine-primary-color-light)' : undefined}
+        onDragOver={drag}
+        onDragLeave={drag}
+        onDrop={drag}
+      >
         <Group>
           <Upload size={22} />
           <div style={{ flex: '1 1 240px' }}>
             <Text size="sm" fw={500} role="status">
               {left > 0 ? `Uploading: ${left} to go` : `Drop ${base.global ? 'text files' : 'files'} here`}
             </Text>
-            <Text size="xs" c="dimmed">A file replaces the document that has its name.</Text>
+            <Text size="xs" c="dimmed">
+              A file replaces the document that has its name.
+            </Text>
           </div>
-          <Button variant="default" onClick={() => setPasting(true)}>Paste text</Button>
+          <Button variant="default" onClick={() => setPasting(true)}>
+            Paste text
+          </Button>
           <FileButton multiple resetRef={resetChooser} onChange={(files) => void addFiles(files)}>
             {(props) => <Button {...props}>Choose files</Button>}
           </FileButton>
         </Group>
       </Paper>
       {failures.length > 0 && (
-        <Alert color="red" title="These were not added" withCloseButton closeButtonLabel="Dismiss" onClose={() => setFailures([])}>
-          {failures.map((failure, index) => <div key={index}>{failure}</div>)}
+        <Alert
+          color="red"
+          title="These were not added"
+          withCloseButton
+          closeButtonLabel="Dismiss"
+          onClose={() => setFailures([])}
+        >
+          {failures.map((failure, index) => (
+            <div key={index}>{failure}</div>
+          ))}
         </Alert>
       )}
       {isPasting && <PasteDialog base={base} onAdded={onAdded} onClose={() => setPasting(false)} />}
@@ -88,7 +124,8 @@ export function AddDocuments({ base, onAdded }: Props) {
 
 async function textOf(file: File): Promise<string> {
   const text = await file.text();
-  if (text.includes('\0') || text.includes('\uFFFD')) throw new Error('A global knowledge base takes only text in UTF-8.');
+  if (text.includes('\0') || text.includes('\uFFFD'))
+    throw new Error('A global knowledge base takes only text in UTF-8.');
   return text;
 }
 

@@ -9,14 +9,36 @@ import { graphql } from '../generated/index.js';
 import { formatCount } from '../ui/format.js';
 
 graphql(`
-  fragment BaseFacts on KnowledgeBase { id name global description embeddingModel chunkSize totalDocuments pendingDocuments failedDocuments }
+  fragment BaseFacts on KnowledgeBase {
+    id
+    name
+    global
+    description
+    embeddingModel
+    chunkSize
+    totalDocuments
+    pendingDocuments
+    failedDocuments
+  }
 `);
 
 const MODELS = graphql(`
-  query EmbeddingModelOptions($after: String) { models(first: 500, after: $after) { nodes { name provider } pageInfo { hasNextPage endCursor } } }
+  query EmbeddingModelOptions($after: String) {
+    models(first: 500, after: $after) {
+      nodes {
+        name
+        provider
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
 `);
 
-export const searchedBy = ({ embeddingModel }: BaseFactsFragment) => (embeddingModel ? `Keywords and ${embeddingModel}` : 'Keywords');
+export const searchedBy = ({ embeddingModel }: BaseFactsFragment) =>
+  embeddingModel ? `Keywords and ${embeddingModel}` : 'Keywords';
 
 export const baseKind: Kind<BaseFactsFragment, KnowledgeBaseCreateInput> = {
   title: 'Knowledge bases',
@@ -64,14 +86,38 @@ export const baseKind: Kind<BaseFactsFragment, KnowledgeBaseCreateInput> = {
     ];
   },
   register: graphql(`
-mutation CreateKnowledgeBase($input: KnowledgeBaseCreateInput!) { payload: knowledgeBaseCreate(input: $input) {  userErrors { code message path } } }
-`),
+    mutation CreateKnowledgeBase($input: KnowledgeBaseCreateInput!) {
+      payload: knowledgeBaseCreate(input: $input) {
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
   update: graphql(`
-mutation UpdateKnowledgeBase($input: KnowledgeBaseUpdateInput!) { payload: knowledgeBaseUpdate(input: $input) {  userErrors { code message path } } }
-`),
+    mutation UpdateKnowledgeBase($input: KnowledgeBaseUpdateInput!) {
+      payload: knowledgeBaseUpdate(input: $input) {
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
   remove: graphql(`
-mutation DeleteKnowledgeBase($input: KnowledgeBaseDeleteInput!) { payload: knowledgeBaseDelete(input: $input) {  userErrors { code message path } } }
-`),
+    mutation DeleteKnowledgeBase($input: KnowledgeBaseDeleteInput!) {
+      payload: knowledgeBaseDelete(input: $input) {
+        userErrors {
+          code
+          message
+          path
+        }
+      }
+    }
+  `),
 };
 
 function ModelControl({ value, onChange, error, ...common }: ControlProps) {

@@ -17,7 +17,11 @@ import { SearchBox } from './search-box.js';
 import { usePolling } from './use-polling.js';
 
 const BASE = graphql(`
-  query KnowledgeBasePage($id: ID!) { knowledgeBase(id: $id) { ...BaseFacts } }
+  query KnowledgeBasePage($id: ID!) {
+    knowledgeBase(id: $id) {
+      ...BaseFacts
+    }
+  }
 `);
 
 export function BasePage() {
@@ -25,7 +29,9 @@ export function BasePage() {
   usePolling(reading, Boolean(reading.data?.knowledgeBase?.pendingDocuments));
   return (
     <Loaded reading={reading}>
-      {({ knowledgeBase: base }) => (base ? <Base key={base.id} base={base} onChanged={reading.reload} /> : <NotFound />)}
+      {({ knowledgeBase: base }) =>
+        base ? <Base key={base.id} base={base} onChanged={reading.reload} /> : <NotFound />
+      }
     </Loaded>
   );
 }
@@ -47,8 +53,12 @@ function Base({ base, onChanged }: { base: BaseFactsFragment; onChanged(this: vo
           {base.global && <Badge color="grape">Global</Badge>}
           {mayChange && (
             <>
-              <Button variant="default" onClick={() => setDialog('edit')}>Settings</Button>
-              <Button variant="default" onClick={() => setDialog('delete')}>Delete</Button>
+              <Button variant="default" onClick={() => setDialog('edit')}>
+                Settings
+              </Button>
+              <Button variant="default" onClick={() => setDialog('delete')}>
+                Delete
+              </Button>
             </>
           )}
         </>
@@ -78,7 +88,9 @@ function Base({ base, onChanged }: { base: BaseFactsFragment; onChanged(this: vo
         </Tabs.Panel>
       </Tabs>
       {dialog === 'edit' && <EditDialog kind={baseKind} item={base} onSaved={onChanged} onClose={close} />}
-      {dialog === 'delete' && <DeleteDialog kind={baseKind} item={base} onDeleted={() => void navigate('/knowledge')} onClose={close} />}
+      {dialog === 'delete' && (
+        <DeleteDialog kind={baseKind} item={base} onDeleted={() => void navigate('/knowledge')} onClose={close} />
+      )}
     </Page>
   );
 }

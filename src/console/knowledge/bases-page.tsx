@@ -5,7 +5,17 @@ import { baseKind } from './base-kind.js';
 import { usePolling } from './use-polling.js';
 
 const BASES = graphql(`
-  query KnowledgeBaseList($after: String) { knowledgeBases(first: 50, after: $after) { nodes { ...BaseFacts } pageInfo { hasNextPage endCursor } } }
+  query KnowledgeBaseList($after: String) {
+    knowledgeBases(first: 50, after: $after) {
+      nodes {
+        ...BaseFacts
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
 `);
 
 export function BasesPage() {

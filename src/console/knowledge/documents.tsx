@@ -18,26 +18,57 @@ import { usePolling } from './use-polling.js';
 
 const DOCUMENTS = graphql(`
   query DocumentList($id: ID!, $status: DocumentStatus, $after: String) {
-    knowledgeBase(id: $id) { documents(status: $status, first: 50, after: $after) {
-      nodes { id name metadata status indexedChunks totalChunks updatedAt error { message hint } }
-      pageInfo { hasNextPage endCursor }
-    } }
+    knowledgeBase(id: $id) {
+      documents(status: $status, first: 50, after: $after) {
+        nodes {
+          id
+          name
+          metadata
+          status
+          indexedChunks
+          totalChunks
+          updatedAt
+          error {
+            message
+            hint
+          }
+        }
+        pageInfo {
+          hasNextPage
+          endCursor
+        }
+      }
+    }
   }
 `);
 
 const DELETE = graphql(`
-mutation DeleteDocuments($input: DocumentsDeleteInput!) { payload: documentsDelete(input: $input) {  userErrors { code message path } } }
+  mutation DeleteDocuments($input: DocumentsDeleteInput!) {
+    payload: documentsDelete(input: $input) {
+      userErrors {
+        code
+        message
+        path
+      }
+    }
+  }
 `);
 
 const STATUSES = ['INDEXED', 'PENDING', 'FAILED'] as const;
 
-const columns: Column<NonNullable<DocumentListQuery['knowledgeBase']>['documents']['nodes'][number]>[] = [
+type Document = NonNullable<DocumentListQuery['knowledgeBase']>['documents']['nodes'][number];
+
+const columns: Column<Document>[] = [
   {
     title: 'Name',
     cell: ({ name, metadata }) => (
       <>
-        <Text size="sm" fw={500} style={{ overflowWrap: 'anywhere' }}>{name}</Text>
-        <Text size="xs" c="dimmed" truncate maw={360}>{JSON.stringify(metadata).slice(1, -1)}</Text>
+        <Text size="sm" fw={500} style={{ overflowWrap: 'anywhere' }}>
+          {name}
+        </Text>
+        <Text size="xs" c="dimmed" truncate maw={360}>
+          {JSON.stringify(metadata).slice(1, -1)}
+        </Text>
       </>
     ),
   },
@@ -46,7 +77,9 @@ const columns: Column<NonNullable<DocumentListQuery['knowledgeBase']>['documents
     cell: ({ status, error }) => (
       <>
         <StatusBadge status={status} />
-        <Text size="xs" c="dimmed" maw={380}>{error?.message} {error?.hint}</Text>
+        <Text size="xs" c="dimmed" maw={380}>
+          {error?.message} {error?.hint}
+        </Text>
       </>
     ),
   },
@@ -90,19 +123,35 @@ export function Documents({ base, mayChange, onChanged }: Props) {
           onChange={(value) => setParams(value === 'all' ? {} : { status: value }, { replace: true })}
         />
       </Group>
-      <PagedTable
+      <PagedTable<Document>
         pages={pages}
-        columns={[...columns, mayChange && { title: '', cell: ({ name }) => <RowButton verb="Delete" of={name} onClick={() => setDeleting(name)} /> }]}
-        empty={<EmptyState icon={FileText} title={status ? `No document is ${status.toLowerCase()}` : 'No documents yet'} />}
+        columns={[
+          ...columns,
+          mayChange && {
+            title: '',
+            cell: ({ name }) => <RowButton verb="Delete" of={name} onClick={() => setDeleting(name)} />,
+          },
+        ]}
+        empty={
+          <EmptyState icon={FileText} title={status ? `No document is ${status.toLowerCase()}` : 'No documents yet'} />
+        }
       />
-      {deleting !== undefined && <DeleteDocument base={base} name={deleting} onChanged={changed} onClose={() => setDeleting(undefined)} />}
+      {deleting !== undefined && (
+        <DeleteDocument base={base} name={deleting} onChanged={changed} onClose={() => setDeleting(undefined)} />
+      )}
     </Stack>
   );
 }
 
-function DeleteDocument({ base, name, onChanged, onClose }: Omit<Props, 'mayChange'> & { name: string; onClose(this: void): void }) {
+function DeleteDocument({
+  base,
+  name,
+  onChanged,
+  onClose,
+}: Omit<Props, 'mayChange'> & { name: string; onClose(this: void): void }) {
   const remove = useAction(DELETE);
-  const submit = async () => (await remove.run({ input: { knowledgeBaseId: base.id, names: [name] } })) && (onChanged(), onClose());
+  const submit = async () =>
+    (await remove.run({ input: { knowledgeBaseId: base.id, names: [name] } })) && (onChanged(), onClose());
   return (
     <FormDialog title={`Delete ${name}?`} submit="Delete" danger action={remove} onSubmit={submit} onClose={onClose}>
       <Text size="sm">Searches stop finding it at once. This cannot be undone.</Text>

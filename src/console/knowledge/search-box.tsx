@@ -11,7 +11,13 @@ import { searchedBy } from './base-kind.js';
 
 const SEARCH = graphql(`
   query SearchKnowledge($id: ID!, $query: String!, $topK: Int!) {
-    knowledgeSearch(knowledgeBaseId: $id, query: $query, topK: $topK) { documentId documentName position text score }
+    knowledgeSearch(knowledgeBaseId: $id, query: $query, topK: $topK) {
+      documentId
+      documentName
+      position
+      text
+      score
+    }
   }
 `);
 
@@ -25,7 +31,8 @@ export function SearchBox({ base }: { base: BaseFactsFragment }) {
   const reading = useRead(SEARCH, query ? { id: base.id, query, topK: Number(top) } : null);
 
   function search(size: string) {
-    if (typed.trim() !== query || size !== top) setParams({ tab: 'search', query: typed.trim(), top: size }, { replace: true });
+    if (typed.trim() !== query || size !== top)
+      setParams({ tab: 'search', query: typed.trim(), top: size }, { replace: true });
     else if (query) reading.reload();
   }
 
@@ -42,28 +49,43 @@ export function SearchBox({ base }: { base: BaseFactsFragment }) {
             value={typed}
             onChange={({ currentTarget }) => setTyped(currentTarget.value)}
           />
-          <Select aria-label="Hits" w={120} allowDeselect={false} data={SIZES.map((value) => ({ value, label: `Best ${value}` }))} value={top} onChange={(size) => search(size!)} />
-          <Button type="submit" loading={reading.loading}>Search</Button>
+          <Select
+            aria-label="Hits"
+            w={120}
+            allowDeselect={false}
+            data={SIZES.map((value) => ({ value, label: `Best ${value}` }))}
+            value={top}
+            onChange={(size) => search(size!)}
+          />
+          <Button type="submit" loading={reading.loading}>
+            Search
+          </Button>
         </Group>
       </form>
-      <Text size="xs" c="dimmed">Searched by: {searchedBy(base)}. A higher score is a better match.</Text>
+      <Text size="xs" c="dimmed">
+        Searched by: {searchedBy(base)}. A higher score is a better match.
+      </Text>
       {query && (
         <Loaded reading={reading}>
           {({ knowledgeSearch: hits }) =>
-            hits?.length ? (
-              hits.map(({ documentId, documentName, position, text, score }) => (
-                <Paper key={`${documentId} ${position}`} component="article" withBorder p="md">
-                  <Group gap="xs" mb={6}>
-                    <Text size="sm" fw={600}>{documentName}</Text>
-                    <Text size="xs" c="dimmed" flex={1}>Chunk {position + 1}</Text>
-                    <Badge>Score {score.toPrecision(3)}</Badge>
-                  </Group>
-                  <Text size="sm" style={{ whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' }}>{text}</Text>
-                </Paper>
-              ))
-            ) : (
-              !reading.error && <EmptyState icon={Search} title="Nothing was found" />
-            )
+            hits?.length
+              ? hits.map(({ documentId, documentName, position, text, score }) => (
+                  <Paper key={`${documentId} ${position}`} component="article" withBorder p="md">
+                    <Group gap="xs" mb={6}>
+                      <Text size="sm" fw={600}>
+                        {documentName}
+                      </Text>
+                      <Text size="xs" c="dimmed" flex={1}>
+                        Chunk {position + 1}
+                      </Text>
+                      <Badge>Score {score.toPrecision(3)}</Badge>
+                    </Group>
+                    <Text size="sm" style={{ whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' }}>
+                      {text}
+                    </Text>
+                  </Paper>
+                ))
+              : !reading.error && <EmptyState icon={Search} title="Nothing was found" />
           }
         </Loaded>
       )}

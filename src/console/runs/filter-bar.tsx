@@ -4,30 +4,42 @@ import { useRead } from '../api/use-read.js';
 import { graphql } from '../generated/index.js';
 import { useWorkspace } from '../shell/viewer.js';
 import { inWords } from '../ui/format.js';
-import { type Filter, SPANS, STATUSES, TRIGGERS } from './run-filter.js';
+import { SPANS, STATUSES, TRIGGERS, readFilter } from './run-filter.js';
 import { WorkflowSelect } from './workflow-select.js';
 
 const VERSIONS = graphql(`
-  query VersionsToFilterBy($id: ID!) { workflow(id: $id) { id versions(first: 100) { nodes { version } } } }
+  query VersionsToFilterBy($id: ID!) {
+    workflow(id: $id) {
+      id
+      versions(first: 100) {
+        nodes {
+          version
+        }
+      }
+    }
+  }
 `);
 
 interface Props {
-  filter: Filter;
   workflowId: string | undefined;
   /** False in a workflow's own tab. */
   choosesWorkflow: boolean;
 }
 
-export function FilterBar({ filter, workflowId, choosesWorkflow }: Props) {
+export function FilterBar({ workflowId, choosesWorkflow }: Props) {
   const workspace = useWorkspace();
   const [params, setParams] = useSearchParams();
+  const filter = readFilter(params, 0);
   const { data } = useRead(VERSIONS, workflowId && workspace.may('workflows.read') ? { id: workflowId } : null);
   const published = data?.workflow?.id === workflowId ? (data?.workflow?.versions.nodes ?? []) : [];
   const versions = new Set([...published.map(({ version }) => version), ...(filter.version ? [filter.version] : [])]);
 
   function set(changes: Record<string, string | null>) {
     const entries = Object.entries({ ...Object.fromEntries(params), ...changes });
-    setParams(entries.filter((entry): entry is [string, string] => Boolean(entry[1])), { replace: true });
+    setParams(
+      entries.filter((entry): entry is [string, string] => Boolean(entry[1])),
+      { replace: true },
+    );
   }
   const look = (label: string) => ({ 'aria-label': label, placeholder: label, size: 'xs', clearable: true });
   const one = (key: string, label: string) => ({
@@ -47,15 +59,24 @@ export function FilterBar({ filter, workflowId, choosesWorkflow }: Props) {
   return (
     <Group gap="xs" role="group" aria-label="Filters">
       {choosesWorkflow && <WorkflowSelect {...one('workflow', 'Workflow')} w={190} workspaceId={workspace.id} />}
-      <MultiSelect {...several('status', 'Status')} data={STATUSES.map((value) => ({ value, label: inWords(value) }))} />
-      <MultiSelect {...several('trigger', 'Trigger')} data={Object.entries(TRIGGERS).map(([value, label]) => ({ value, label }))} />
+      <MultiSelect
+        {...several('status', 'Status')}
+        data={STATUSES.map((value) => ({ value, label: inWords(value) }))}
+      />
+      <MultiSelect
+        {...several('trigger', 'Trigger')}
+        data={Object.entries(TRIGGERS).map(([value, label]) => ({ value, label }))}
+      />
       <Select
         {...one('version', 'Version')}
         data={[{ value: 'published', label: 'Any published' }, { value: 'draft', label: 'Draft' }, ...versions]}
       />
       <Select
         {...one('children', 'Child runs')}
-        data={[{ value: 'none', label: 'No child runs' }, { value: 'only', label: 'Only child runs' }]}
+        data={[
+          { value: 'none', label: 'No child runs' },
+          { value: 'only', label: 'Only child runs' },
+        ]}
       />
       <Select
         {...one('time', 'Time')}

@@ -1,7 +1,12 @@
 import type { RunFilter, RunStatus, RunTrigger } from '../generated/graphql.js';
 
 export const STATUSES: RunStatus[] = ['QUEUED', 'RUNNING', 'WAITING', 'COMPLETED', 'FAILED', 'CANCELLED'];
-export const TRIGGERS: Record<RunTrigger, string> = { API: 'Console or API', HTTP: 'HTTP', CHAT: 'Chat', SCHEDULE: 'Schedule' };
+export const TRIGGERS: Record<RunTrigger, string> = {
+  API: 'Console or API',
+  HTTP: 'HTTP',
+  CHAT: 'Chat',
+  SCHEDULE: 'Schedule',
+};
 export const SPANS = [
   { value: '1h', label: 'Last hour', hours: 1 },
   { value: '24h', label: 'Last 24 hours', hours: 24 },

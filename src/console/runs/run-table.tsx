@@ -13,11 +13,19 @@ import { formatCost, formatCount, formatDuration, formatTime } from '../ui/forma
 import { type Column, PagedTable } from '../ui/paged-table.js';
 import { RowButton } from '../ui/row-button.js';
 import { StatusBadge } from '../ui/status-badge.js';
-import { type Filter, TRIGGERS } from './run-filter.js';
+import { TRIGGERS, readFilter } from './run-filter.js';
 import { useLiveRuns } from './use-live-runs.js';
 
 const CANCEL = graphql(`
-mutation CancelListedRun($input: RunCancelInput!) { payload: runCancel(input: $input) {  userErrors { code message path } } }
+  mutation CancelListedRun($input: RunCancelInput!) {
+    payload: runCancel(input: $input) {
+      userErrors {
+        code
+        message
+        path
+      }
+    }
+  }
 `);
 
 type Run = ListedRunsFragment['nodes'][number];
@@ -30,17 +38,24 @@ const facts: Column<Run>[] = [
     cell: ({ startedBy, trigger }) => (
       <>
         {startedBy.name ?? 'Since deleted'}
-        <Text size="xs" c="dimmed">{TRIGGERS[trigger]}</Text>
+        <Text size="xs" c="dimmed">
+          {TRIGGERS[trigger]}
+        </Text>
       </>
     ),
   },
   { title: 'Started', cell: ({ createdAt }) => formatTime(createdAt) },
-  { title: 'Took', cell: (run) => formatDuration(run.finishedAt ? Date.parse(run.finishedAt) - Date.parse(run.createdAt) : null) },
+  {
+    title: 'Took',
+    cell: (run) => formatDuration(run.finishedAt ? Date.parse(run.finishedAt) - Date.parse(run.createdAt) : null),
+  },
   { title: 'Tokens', cell: ({ usage }) => formatCount(usage.inputTokens + usage.outputTokens || null) },
   { title: 'Cost', cell: ({ usage }) => formatCost(usage.costUsd || null) },
 ];
 
-export function RunTable({ workflowId, filter }: { workflowId: string | undefined; filter: Filter }) {
+/** It takes its filter once, so other `params` need another `key`. */
+export function RunTable({ workflowId, params }: { workflowId: string | undefined; params: URLSearchParams }) {
+  const [filter] = useState(() => readFilter(params, Date.now()));
   const { id: workspaceId, may } = useWorkspace();
   const { principal } = useViewer();
   const table = useRef<HTMLDivElement>(null);
@@ -51,10 +66,14 @@ export function RunTable({ workflowId, filter }: { workflowId: string | undefine
   const name = ({ id, workflow, parent, error }: Run) => (
     <>
       <Group gap="xs">
-        <Anchor component={Link} to={paths.run(workspaceId, id)} size="sm" fw={500}>{workflow.name}</Anchor>
+        <Anchor component={Link} to={paths.run(workspaceId, id)} size="sm" fw={500}>
+          {workflow.name}
+        </Anchor>
         {parent && <Badge color="gray">Child</Badge>}
       </Group>
-      <Text size="xs" c="dimmed" truncate maw={300} title={error?.message}>{error?.message ?? id}</Text>
+      <Text size="xs" c="dimmed" truncate maw={300} title={error?.message}>
+        {error?.message ?? id}
+      </Text>
     </>
   );
   const cancel = (run: Run) =>
@@ -86,16 +105,33 @@ export function RunTable({ workflowId, filter }: { workflowId: string | undefine
           }
         />
       </div>
-      {cancelling && <CancelDialog run={cancelling} onCancelled={pages.reload} onClose={() => setCancelling(undefined)} />}
+      {cancelling && (
+        <CancelDialog run={cancelling} onCancelled={pages.reload} onClose={() => setCancelling(undefined)} />
+      )}
     </div>
   );
 }
 
-function CancelDialog({ run, onCancelled, onClose }: { run: Run; onCancelled(this: void): void; onClose(this: void): void }) {
+function CancelDialog({
+  run,
+  onCancelled,
+  onClose,
+}: {
+  run: Run;
+  onCancelled(this: void): void;
+  onClose(this: void): void;
+}) {
   const cancel = useAction(CANCEL);
   const submit = async () => (await cancel.run({ input: { runId: run.id } })) && (onCancelled(), onClose());
   return (
-    <FormDialog title={`Stop this run of ${run.workflow.name}?`} submit="Cancel the run" danger action={cancel} onSubmit={submit} onClose={onClose}>
+    <FormDialog
+      title={`Stop this run of ${run.workflow.name}?`}
+      submit="Cancel the run"
+      danger
+      action={cancel}
+      onSubmit={submit}
+      onClose={onClose}
+    >
       <Text size="sm">Its calls are cut off and its approvals closed. What it has already done is not undone.</Text>
     </FormDialog>
   );

@@ -1,7 +1,6 @@
 import { Button, Modal } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import { Play } from 'lucide-react';
-import { useMemo } from 'react';
 import { useNavigate, useParams, useSearchParams } from 'react-router';
 import { useRead } from '../api/use-read.js';
 import { graphql } from '../generated/index.js';
@@ -10,11 +9,16 @@ import { useWorkspace } from '../shell/viewer.js';
 import { RunForm } from '../testing/run-form.js';
 import { Page } from '../ui/page.js';
 import { FilterBar } from './filter-bar.js';
-import { readFilter } from './run-filter.js';
 import { RunTable } from './run-table.js';
 
 const LIVE_VERSION = graphql(`
-  query VersionToRun($id: ID!) { workflow(id: $id) { liveVersion { version } } }
+  query VersionToRun($id: ID!) {
+    workflow(id: $id) {
+      liveVersion {
+        version
+      }
+    }
+  }
 `);
 
 export function RunsPage() {
@@ -22,15 +26,14 @@ export function RunsPage() {
   const { workflowId: ownId } = useParams();
   const [params] = useSearchParams();
   const workflowId = ownId ?? (params.get('workflow') || undefined);
-  const filter = useMemo(() => readFilter(params, Date.now()), [params]);
   return (
     <Page
       title="Runs"
       description={`${may('runs.read') ? 'Every run' : 'Your runs'} of this ${ownId ? 'workflow' : 'workspace'}, newest first.`}
       actions={ownId && may('runs.start') && <StartRun workflowId={ownId} />}
     >
-      <FilterBar filter={filter} workflowId={workflowId} choosesWorkflow={!ownId} />
-      <RunTable key={JSON.stringify([workflowId, filter])} workflowId={workflowId} filter={filter} />
+      <FilterBar workflowId={workflowId} choosesWorkflow={!ownId} />
+      <RunTable key={`${ownId}?${params}`} workflowId={workflowId} params={params} />
     </Page>
   );
 }
@@ -46,7 +49,13 @@ function StartRun({ workflowId }: { workflowId: string }) {
       <Button leftSection={<Play size={16} />} onClick={open}>
         Run
       </Button>
-      <Modal opened={opened} onClose={close} title={`Run version ${live.version}`} size="lg" closeOnClickOutside={false}>
+      <Modal
+        opened={opened}
+        onClose={close}
+        title={`Run version ${live.version}`}
+        size="lg"
+        closeOnClickOutside={false}
+      >
         <RunForm workflowId={workflowId} onStarted={(id) => void navigate(paths.run(workspace.id, id))} />
       </Modal>
     </>

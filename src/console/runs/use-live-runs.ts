@@ -8,31 +8,71 @@ import type { Filter } from './run-filter.js';
 graphql(`
   fragment ListedRuns on RunConnection {
     nodes {
-      id status trigger createdAt finishedAt
-      workflow { id name }
-      version { version }
-      parent { id }
-      startedBy { id name }
-      usage { inputTokens outputTokens costUsd }
-      error { message }
+      id
+      status
+      trigger
+      createdAt
+      finishedAt
+      workflow {
+        id
+        name
+      }
+      version {
+        version
+      }
+      parent {
+        id
+      }
+      startedBy {
+        id
+        name
+      }
+      usage {
+        inputTokens
+        outputTokens
+        costUsd
+      }
+      error {
+        message
+      }
     }
-    pageInfo { hasNextPage endCursor }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
   }
 `);
 
 const RUNS = graphql(`
   query RunList($id: ID!, $ofWorkflow: Boolean!, $filter: RunFilter, $after: String) {
-    workspace(id: $id) @skip(if: $ofWorkflow) { runs(filter: $filter, first: 50, after: $after) { ...ListedRuns } }
-    workflow(id: $id) @include(if: $ofWorkflow) { runs(filter: $filter, first: 50, after: $after) { ...ListedRuns } }
+    workspace(id: $id) @skip(if: $ofWorkflow) {
+      runs(filter: $filter, first: 50, after: $after) {
+        ...ListedRuns
+      }
+    }
+    workflow(id: $id) @include(if: $ofWorkflow) {
+      runs(filter: $filter, first: 50, after: $after) {
+        ...ListedRuns
+      }
+    }
   }
 `);
 
 const CHANGES = graphql(`
   subscription ListedRunChanges($workspaceId: ID!, $ofWorkflow: Boolean!) {
     workspaceRuns(workspaceId: $workspaceId) {
-      id status trigger finishedAt
-      usage { inputTokens outputTokens costUsd }
-      of: workflow @include(if: $ofWorkflow) { id }
+      id
+      status
+      trigger
+      finishedAt
+      usage {
+        inputTokens
+        outputTokens
+        costUsd
+      }
+      of: workflow @include(if: $ofWorkflow) {
+        id
+      }
     }
   }
 `);
@@ -48,9 +88,18 @@ type Change = ListedRunChangesSubscription['workspaceRuns'];
  * Rows change in place with no request. What would add or drop a row makes the list be read again, at most once a
  * beat, and never under the pointer or the focus in `table`. Another scope or filter needs another `key`.
  */
-export function useLiveRuns(workspaceId: string, workflowId: string | undefined, filter: Filter, table: RefObject<HTMLElement | null>) {
+export function useLiveRuns(
+  workspaceId: string,
+  workflowId: string | undefined,
+  filter: Filter,
+  table: RefObject<HTMLElement | null>,
+) {
   const ofWorkflow = workflowId !== undefined;
-  const pages = usePages(RUNS, { id: workflowId ?? workspaceId, ofWorkflow, filter }, (data) => (data.workflow ?? data.workspace)?.runs);
+  const pages = usePages(
+    RUNS,
+    { id: workflowId ?? workspaceId, ofWorkflow, filter },
+    (data) => (data.workflow ?? data.workspace)?.runs,
+  );
   const [changes, setChanges] = useState(new Map<string, Change>());
   const [isBehind, setBehind] = useState(false);
   // `hasGap` at first, since the list may be read before the subscription has begun.
@@ -72,7 +121,7 @@ export function useLiveRuns(workspaceId: string, workflowId: string | undefined,
   const beat = useEffectEvent(() => {
     const state = live.current;
     if (pages.loading || problem !== undefined) return;
-    if (state.hasGap) return state.heard.clear(), setChanges(new Map()), read(state.inARow);
+    if (state.hasGap) return (state.heard.clear(), setChanges(new Map()), read(state.inARow));
     const shown = new Set(pages.data?.map(({ id }) => id));
     for (const change of state.heard.values()) {
       const isListed = shown.has(change.id);

@@ -5,7 +5,22 @@ import { graphql } from '../generated/index.js';
 
 const WORKFLOWS = graphql(`
   query WorkflowOptions($workspaceId: ID!, $after: String) {
-    workspace(id: $workspaceId) { workflows(first: 500, after: $after) { nodes { id name deleting liveVersion { id } } pageInfo { hasNextPage endCursor } } }
+    workspace(id: $workspaceId) {
+      workflows(first: 500, after: $after) {
+        nodes {
+          id
+          name
+          deleting
+          liveVersion {
+            id
+          }
+        }
+        pageInfo {
+          hasNextPage
+          endCursor
+        }
+      }
+    }
   }
 `);
 

@@ -6,7 +6,11 @@ import { Loaded } from '../ui/loaded.js';
 import type { Schedule } from './use-schedules.js';
 
 const TICKS = graphql(`
-  query NextTicks($id: ID!) { schedule(id: $id) { nextTicks(count: 5) } }
+  query NextTicks($id: ID!) {
+    schedule(id: $id) {
+      nextTicks(count: 5)
+    }
+  }
 `);
 
 /** The next tick on the viewer's clock, which opens those after it on the schedule's. */

@@ -9,15 +9,39 @@ import { ScheduleDialog } from './schedule-dialog.js';
 import type { Schedule } from './use-schedules.js';
 
 const PAUSE = graphql(`
-mutation PauseSchedule($input: SchedulePauseInput!) { payload: schedulePause(input: $input) {  userErrors { code message path } } }
+  mutation PauseSchedule($input: SchedulePauseInput!) {
+    payload: schedulePause(input: $input) {
+      userErrors {
+        code
+        message
+        path
+      }
+    }
+  }
 `);
 
 const RESUME = graphql(`
-mutation ResumeSchedule($input: ScheduleResumeInput!) { payload: scheduleResume(input: $input) {  userErrors { code message path } } }
+  mutation ResumeSchedule($input: ScheduleResumeInput!) {
+    payload: scheduleResume(input: $input) {
+      userErrors {
+        code
+        message
+        path
+      }
+    }
+  }
 `);
 
 const DELETE = graphql(`
-mutation DeleteSchedule($input: ScheduleDeleteInput!) { payload: scheduleDelete(input: $input) {  userErrors { code message path } } }
+  mutation DeleteSchedule($input: ScheduleDeleteInput!) {
+    payload: scheduleDelete(input: $input) {
+      userErrors {
+        code
+        message
+        path
+      }
+    }
+  }
 `);
 
 export function ScheduleButtons({ schedule, onChanged }: { schedule: Schedule; onChanged(this: void): void }) {
@@ -30,10 +54,16 @@ export function ScheduleButtons({ schedule, onChanged }: { schedule: Schedule; o
 
   return (
     <Group gap={2} justify="flex-end" wrap="nowrap">
-      <RowButton verb={paused ? 'Resume' : 'Pause'} of={name} onClick={() => void toggle.run(variables).then(onChanged)} />
+      <RowButton
+        verb={paused ? 'Resume' : 'Pause'}
+        of={name}
+        onClick={() => void toggle.run(variables).then(onChanged)}
+      />
       <RowButton verb="Edit" of={name} onClick={() => setDialog('edit')} />
       <RowButton verb="Delete" of={name} onClick={() => setDialog('delete')} />
-      {dialog === 'edit' && <ScheduleDialog schedule={schedule} workflowId={workflow.id} onSaved={onChanged} onClose={close} />}
+      {dialog === 'edit' && (
+        <ScheduleDialog schedule={schedule} workflowId={workflow.id} onSaved={onChanged} onClose={close} />
+      )}
       {dialog === 'delete' && (
         <FormDialog
           title={`Delete ${name}?`}

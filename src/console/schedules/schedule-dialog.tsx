@@ -14,15 +14,35 @@ import { readTiming, toCron } from './timing.js';
 import type { Schedule } from './use-schedules.js';
 
 const INPUT_SCHEMA = graphql(`
-  query InputToSchedule($id: ID!) { workflow(id: $id) { inputSchema } }
+  query InputToSchedule($id: ID!) {
+    workflow(id: $id) {
+      inputSchema
+    }
+  }
 `);
 
 const CREATE = graphql(`
-mutation CreateSchedule($input: ScheduleCreateInput!) { payload: scheduleCreate(input: $input) {  userErrors { code message path } } }
+  mutation CreateSchedule($input: ScheduleCreateInput!) {
+    payload: scheduleCreate(input: $input) {
+      userErrors {
+        code
+        message
+        path
+      }
+    }
+  }
 `);
 
 const UPDATE = graphql(`
-mutation UpdateSchedule($input: ScheduleUpdateInput!) { payload: scheduleUpdate(input: $input) {  userErrors { code message path } } }
+  mutation UpdateSchedule($input: ScheduleUpdateInput!) {
+    payload: scheduleUpdate(input: $input) {
+      userErrors {
+        code
+        message
+        path
+      }
+    }
+  }
 `);
 
 const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone')];
@@ -48,7 +68,13 @@ export function ScheduleDialog({ schedule, workflowId: givenId, onSaved, onClose
   const update = useAction(UPDATE);
 
   async function submit() {
-    const settings = { name: name.trim() || undefined, cron: toCron(timing), timeZone, overlap: skips ? 'SKIP' : 'ALLOW', input } as const;
+    const settings = {
+      name: name.trim() || undefined,
+      cron: toCron(timing),
+      timeZone,
+      overlap: skips ? 'SKIP' : 'ALLOW',
+      input,
+    } as const;
     const saved = schedule
       ? await update.run({ input: { ...settings, scheduleId: schedule.id } })
       : await create.run({ input: { ...settings, workflowId: workflowId ?? '' } });
@@ -67,7 +93,14 @@ export function ScheduleDialog({ schedule, workflowId: givenId, onSaved, onClose
       onClose={onClose}
     >
       {!givenId && (
-        <WorkflowSelect label="Workflow" required liveOnly workspaceId={workspace.id} value={workflowId} onChange={(id) => (setWorkflowId(id), setInput(undefined))} />
+        <WorkflowSelect
+          label="Workflow"
+          required
+          liveOnly
+          workspaceId={workspace.id}
+          value={workflowId}
+          onChange={(id) => (setWorkflowId(id), setInput(undefined))}
+        />
       )}
       <TextInput
         label="Name"
@@ -88,15 +121,32 @@ export function ScheduleDialog({ schedule, workflowId: givenId, onSaved, onClose
         value={timeZone}
         onChange={(zone) => zone && setTimeZone(zone)}
       />
-      <Checkbox label="Skip a tick while the run before it is unfinished" checked={skips} onChange={({ currentTarget }) => setSkips(currentTarget.checked)} />
+      <Checkbox
+        label="Skip a tick while the run before it is unfinished"
+        checked={skips}
+        onChange={({ currentTarget }) => setSkips(currentTarget.checked)}
+      />
       {workflowId && (
-        <InputFields key={workflowId} workflowId={workflowId} value={input ?? (isObject(schedule?.input) ? schedule.input : {})} onChange={setInput} />
+        <InputFields
+          key={workflowId}
+          workflowId={workflowId}
+          value={input ?? (isObject(schedule?.input) ? schedule.input : {})}
+          onChange={setInput}
+        />
       )}
     </FormDialog>
   );
 }
 
-function InputFields({ workflowId, value, onChange }: { workflowId: string; value: JsonObject; onChange(this: void, value: JsonObject): void }) {
+function InputFields({
+  workflowId,
+  value,
+  onChange,
+}: {
+  workflowId: string;
+  value: JsonObject;
+  onChange(this: void, value: JsonObject): void;
+}) {
   return (
     <Loaded reading={useRead(INPUT_SCHEMA, { id: workflowId })}>
       {({ workflow }) => {
@@ -104,7 +154,8 @@ function InputFields({ workflowId, value, onChange }: { workflowId: string; valu
         const properties = own(schema, 'properties');
         if (!isObject(properties) || Object.keys(properties).length === 0) return null;
         // A value for a field that the live version has dropped could be neither seen nor saved.
-        const known = (given: JsonObject) => Object.fromEntries(Object.entries(given).filter(([key]) => Object.hasOwn(properties, key)));
+        const known = (given: JsonObject) =>
+          Object.fromEntries(Object.entries(given).filter(([key]) => Object.hasOwn(properties, key)));
         return (
           <Fieldset legend="Input of each run">
             <FieldsForm schema={schema} value={value} onChange={(given) => onChange(known(given))} />

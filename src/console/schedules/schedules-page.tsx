@@ -28,7 +28,12 @@ export function SchedulesPage() {
         <Link to={paths.run(workspaceId, lastRun.id)} aria-label={`Last run: ${inWords(lastRun.status)}`}>
           <StatusBadge status={lastRun.status} />
         </Link>
-        <Anchor component={Link} to={`${paths.workflow(workspaceId, workflow.id, 'runs')}?startedBy=${id}`} size="xs" display="block">
+        <Anchor
+          component={Link}
+          to={`${paths.workflow(workspaceId, workflow.id, 'runs')}?startedBy=${id}`}
+          size="xs"
+          display="block"
+        >
           All its runs
         </Anchor>
       </>
@@ -51,12 +56,21 @@ export function SchedulesPage() {
       <PagedTable
         pages={pages}
         columns={[
-          { title: 'Name', cell: ({ name, workflow }) => <Lines first={name} second={workflowId ? '' : workflow.name} /> },
+          {
+            title: 'Name',
+            cell: ({ name, workflow }) => <Lines first={name} second={workflowId ? '' : workflow.name} />,
+          },
           { title: 'When', cell: ({ cron, timeZone }) => <Lines first={describeCron(cron)} second={timeZone} /> },
-          { title: 'Next tick', cell: (schedule) => (schedule.paused ? <StatusBadge status="PAUSED" /> : <NextTicks schedule={schedule} />) },
+          {
+            title: 'Next tick',
+            cell: (schedule) => (schedule.paused ? <StatusBadge status="PAUSED" /> : <NextTicks schedule={schedule} />),
+          },
           { title: 'Last tick', cell: ({ lastTick }) => (lastTick ? <LastTick {...lastTick} /> : '–') },
           may('runs.read') && { title: 'Last run', cell: runsOf },
-          mayManage && { title: '', cell: (schedule) => <ScheduleButtons schedule={schedule} onChanged={pages.reload} /> },
+          mayManage && {
+            title: '',
+            cell: (schedule) => <ScheduleButtons schedule={schedule} onChanged={pages.reload} />,
+          },
         ]}
         empty={
           <EmptyState icon={CalendarClock} title="No schedules yet">
@@ -64,7 +78,9 @@ export function SchedulesPage() {
           </EmptyState>
         }
       />
-      {isCreating && <ScheduleDialog workflowId={workflowId} onSaved={pages.reload} onClose={() => setCreating(false)} />}
+      {isCreating && (
+        <ScheduleDialog workflowId={workflowId} onSaved={pages.reload} onClose={() => setCreating(false)} />
+      )}
     </Page>
   );
 }
@@ -73,7 +89,9 @@ function Lines({ first, second }: { first: string; second: string }) {
   return (
     <>
       {first}
-      <Text size="xs" c="dimmed">{second}</Text>
+      <Text size="xs" c="dimmed">
+        {second}
+      </Text>
     </>
   );
 }
@@ -85,7 +103,9 @@ function LastTick({ at, outcome, code, message }: NonNullable<Schedule['lastTick
         {formatTime(at)}
         {outcome !== 'STARTED' && <StatusBadge status={outcome} />}
       </Group>
-      <Text size="xs" c="dimmed" maw={260}>{message ?? code}</Text>
+      <Text size="xs" c="dimmed" maw={260}>
+        {message ?? code}
+      </Text>
     </>
   );
 }

@@ -19,9 +19,17 @@ export function TimingFields({ timing, onChange }: { timing: Timing; onChange(th
 
   return (
     <Group grow align="flex-start">
-      <Select label="Repeat" {...chosen('repeat')} data={Object.entries(REPEATS).map(([value, label]) => ({ value, label }))} />
+      <Select
+        label="Repeat"
+        {...chosen('repeat')}
+        data={Object.entries(REPEATS).map(([value, label]) => ({ value, label }))}
+      />
       {repeat === 'weekly' && (
-        <Select label="On" {...chosen('weekday')} data={WEEKDAYS.map((label, index) => ({ value: String(index), label }))} />
+        <Select
+          label="On"
+          {...chosen('weekday')}
+          data={WEEKDAYS.map((label, index) => ({ value: String(index), label }))}
+        />
       )}
       {repeat === 'monthly' && (
         <Select

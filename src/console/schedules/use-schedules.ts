@@ -6,19 +6,49 @@ import { graphql } from '../generated/index.js';
 graphql(`
   fragment ListedSchedules on ScheduleConnection {
     nodes {
-      id name cron timeZone overlap input paused nextRunAt
-      workflow { id name }
-      lastTick { at outcome code message }
-      lastRun { id status finishedAt }
+      id
+      name
+      cron
+      timeZone
+      overlap
+      input
+      paused
+      nextRunAt
+      workflow {
+        id
+        name
+      }
+      lastTick {
+        at
+        outcome
+        code
+        message
+      }
+      lastRun {
+        id
+        status
+        finishedAt
+      }
     }
-    pageInfo { hasNextPage endCursor }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
   }
 `);
 
 const SCHEDULES = graphql(`
   query ScheduleList($id: ID!, $ofWorkflow: Boolean!, $after: String) {
-    workspace(id: $id) @skip(if: $ofWorkflow) { schedules(first: 50, after: $after) { ...ListedSchedules } }
-    workflow(id: $id) @include(if: $ofWorkflow) { schedules(first: 50, after: $after) { ...ListedSchedules } }
+    workspace(id: $id) @skip(if: $ofWorkflow) {
+      schedules(first: 50, after: $after) {
+        ...ListedSchedules
+      }
+    }
+    workflow(id: $id) @include(if: $ofWorkflow) {
+      schedules(first: 50, after: $after) {
+        ...ListedSchedules
+      }
+    }
   }
 `);
 
@@ -32,7 +62,9 @@ export function useSchedules(workspaceId: string, workflowId: string | undefined
   const pages = usePages(SCHEDULES, variables, (data) => (data.workflow ?? data.workspace)?.schedules);
   const { data = [], loading, reload } = pages;
   const changesAt = Math.min(
-    ...data.map(({ nextRunAt, lastRun }) => (lastRun && !lastRun.finishedAt ? 0 : nextRunAt ? Date.parse(nextRunAt) : Infinity)),
+    ...data.map(({ nextRunAt, lastRun }) =>
+      lastRun && !lastRun.finishedAt ? 0 : nextRunAt ? Date.parse(nextRunAt) : Infinity,
+    ),
   );
   useEffect(() => {
     if (loading) return undefined;
