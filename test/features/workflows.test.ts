@@ -126,3 +126,16 @@ test("the input schema is the live version's, and leaves out what a caller may n
   expect(inputSchema.required).toEqual(['value']);
   expect(Object.keys(inputSchema.properties)).toEqual(['value']);
 });
+
+test('an IR has an input schema before it is saved, whatever its errors', async ({ weft }) => {
+  const schemaOf = async (ir) =>
+    (await weft.query('query ($ir: JSON!) { workflowInputSchema(ir: $ir) }', { ir })).workflowInputSchema;
+  const stateSchema = { value: { type: 'string', required: true, scope: 'conversation' } };
+  const ir = echoFlow({ stateSchema });
+
+  const schema = await schemaOf({ ...ir, nodes: [...ir.nodes, { id: 'unfinished', type: 'llm' }] });
+
+  expect(schema.properties).toEqual({ value: { type: 'string', 'x-weft': { scope: 'conversation' } } });
+  expect(schema).toEqual((await (await weft.publish(ir)).read()).inputSchema);
+  expect((await schemaOf('no workflow')).properties).toEqual({});
+});

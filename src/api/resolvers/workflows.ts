@@ -1,9 +1,10 @@
 import { CasesFailed } from '../../features/cases/gate.js';
 import { DraftInvalid, checkIr, loadDiagnostics } from '../../features/workflows/diagnostics.js';
 import { createWorkflow, readDraft, saveDraft } from '../../features/workflows/drafts.js';
+import { inputSchemaOfIr, readInputSchema } from '../../features/workflows/input-schema.js';
 import { listNodeTypes } from '../../features/workflows/node-types.js';
 import { publishWorkflow } from '../../features/releases/publish.js';
-import { listVersions, readInputSchema, readVersion, readVersionIr } from '../../features/workflows/versions.js';
+import { listVersions, readVersion, readVersionIr } from '../../features/workflows/versions.js';
 import { findWorkflow, listWorkflows } from '../../features/workflows/workflows.js';
 import type { Resolvers } from '../generated/resolvers.js';
 import { payload, payloadOf } from '../payload.js';
@@ -18,6 +19,7 @@ export const workflows: Resolvers = {
     workflow: (_, { id }, ctx) => findWorkflow(ctx, id),
     nodeTypes: (_, __, ctx) => listNodeTypes(ctx),
     workflowCheck: (_, input, ctx) => checkIr(ctx, input),
+    workflowInputSchema: (_, { ir }, ctx) => inputSchemaOfIr(ctx, ir),
   },
   Mutation: {
     workflowCreate: (_, { input }, ctx) => payload('workflow', createWorkflow(ctx, input)),

@@ -1,8 +1,6 @@
 import { authorize } from '../../access/ability.js';
-import { type Json, type JsonObject, decodeJson } from '../../base/json.js';
+import { type Json, decodeJson } from '../../base/json.js';
 import type { Transaction, Version } from '../../db/database.js';
-import { jsonSchemaOf } from '../../ir/input.js';
-import { inputFields } from '../../ir/parse.js';
 import { matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { defineLoader, inOrder } from '../loader.js';
@@ -37,18 +35,4 @@ export const loadProgramIr = defineLoader<string, Json>(async (_, tx, ids) => {
 export async function readVersionIr(ctx: RequestContext, version: Version): Promise<Json> {
   authorize(ctx.actor, 'read', 'Workflow', await loadWorkflow(ctx, version.workflowId));
   return loadProgramIr(ctx, version.programId);
-}
-
-const loadInputSchema = defineLoader<string, JsonObject>(async ({ engine }, tx, programIds) => {
-  const schemas = [];
-  for (const programId of programIds) {
-    const { workflow } = await engine.programs.load(tx, programId);
-    schemas.push(jsonSchemaOf(inputFields(workflow)));
-  }
-  return schemas;
-});
-
-export async function readInputSchema(ctx: RequestContext, workflow: Workflow): Promise<JsonObject | null> {
-  const live = await readVersion(ctx, workflow.liveVersionId);
-  return live && loadInputSchema(ctx, live.programId);
 }

@@ -16,6 +16,10 @@ export const workflows: Record<string, Row> = {
     target: aWorkspace,
     request: (id) => [`{ workflowCheck(workspaceId: "${id}", ir: {}) { code } }`],
   },
+  workflowInputSchema: {
+    allowed: readers,
+    request: () => ['{ workflowInputSchema(ir: {}) }'],
+  },
   workflowCreate: {
     allowed: configurators,
     target: aWorkspace,
