@@ -34,7 +34,8 @@ export function useFollow<Data, Variables extends AnyVariables>(
       current = subscribe().subscribe(({ data, error }) => {
         if (!error) return data && hear(data);
         setProblem(describeError(error));
-        if (error.graphQLErrors.length === 0) timer = setTimeout(() => (open(), noteGap()), RECONNECT_MS);
+        const mayPass = error.graphQLErrors.every(({ extensions }) => extensions.code === 'CHANGES_MISSED');
+        if (mayPass) timer = setTimeout(() => (open(), noteGap()), RECONNECT_MS);
       });
     }
     open();

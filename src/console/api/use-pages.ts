@@ -18,7 +18,8 @@ type Loaded<Item> = { key: string; pages: Connection<Item>[]; error?: string; ro
 /** Reads a connection, whose query takes `$after`, a page at a time. `reload` reads as many pages as are shown. */
 export function usePages<Data, Variables extends AnyVariables, Item>(
   query: TypedDocumentNode<Data, Variables>,
-  variables: NoInfer<Variables>,
+  /** With null, it waits. */
+  variables: NoInfer<Variables> | null,
   connectionOf: (data: Data) => Connection<Item> | null | undefined,
 ): Pages<Item> {
   const client = useClient();
@@ -33,7 +34,7 @@ export function usePages<Data, Variables extends AnyVariables, Item>(
     const pages = shown?.round === round && !shown.error ? [...shown.pages] : [];
     while (pages.length < count && pages.at(-1)?.pageInfo.hasNextPage !== false) {
       const after = pages.at(-1)?.pageInfo.endCursor;
-      const { data, error } = await client.query(query, { ...variables, after });
+      const { data, error } = await client.query(query, { ...(variables as Variables), after });
       const page = data && connectionOf(data);
       if (error || !page)
         return { key, round, pages: shown?.pages ?? [], error: error ? describeError(error) : 'It was not found.' };
@@ -43,6 +44,7 @@ export function usePages<Data, Variables extends AnyVariables, Item>(
   });
 
   useEffect(() => {
+    if (key === 'null') return undefined;
     let isCurrent = true;
     void load().then((result) => isCurrent && setLoaded(result));
     return () => void (isCurrent = false);

@@ -1,6 +1,7 @@
 import { AppShell, Divider, Group, Image, NavLink, ScrollArea, Select, Text, Tooltip } from '@mantine/core';
 import { Fragment } from 'react';
 import { Link, useNavigate } from 'react-router';
+import { INBOX_COUNT_ID, InboxCount } from '../approvals/inbox-count.js';
 import { AccountMenu } from './account-menu.js';
 import { type Section, isOpenTo, linkTo } from './sections.js';
 import { type Workspace, useViewer } from './viewer.js';
@@ -67,6 +68,12 @@ export function Navigation({ sections, current, workspace, isNarrow }: Props) {
                   aria-label={section.title}
                   label={isNarrow ? undefined : section.title}
                   leftSection={<section.icon size={16} />}
+                  {...(section.path === 'approvals' &&
+                    viewer.permissions.includes('approvals.decide') && {
+                      pos: 'relative',
+                      'aria-describedby': INBOX_COUNT_ID,
+                      rightSection: <InboxCount isNarrow={isNarrow} />,
+                    })}
                   h={32}
                   bdrs="md"
                 />
