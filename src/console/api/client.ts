@@ -1,5 +1,13 @@
 import { createClient as createSocket } from 'graphql-ws';
-import { Client, fetchExchange, mapExchange, subscriptionExchange } from 'urql';
+import {
+  Client,
+  type Operation,
+  fetchExchange,
+  makeOperation,
+  mapExchange,
+  stringifyDocument,
+  subscriptionExchange,
+} from 'urql';
 import { readCredential, setCredential } from './credential.js';
 
 /** It has no cache: a page reads when it opens, and again when it has changed something. */
@@ -19,6 +27,7 @@ export function createClient(credential: string | null): Client {
     fetchOptions: { headers: authorization ? { authorization } : {} },
     exchanges: [
       mapExchange({
+        onOperation: sentAsWritten,
         onError({ graphQLErrors }) {
           const isRefused = graphQLErrors.some(({ extensions }) => extensions.code === 'UNAUTHENTICATED');
           if (isRefused && readCredential() === credential) setCredential(null);
@@ -32,4 +41,19 @@ export function createClient(credential: string | null): Client {
       }),
     ],
   });
+}
+
+/**
+ * urql sorts the keys of variables, but their order is part of an IR or an input. An operation with `patienceMs` in its
+ * context fails like a lost connection once that time has passed.
+ */
+function sentAsWritten(operation: Operation): Operation {
+  const { kind, query, variables, context } = operation;
+  function send(url: RequestInfo | URL, init?: RequestInit) {
+    const signals = init?.signal ? [init.signal] : [];
+    if (typeof context.patienceMs === 'number') signals.push(AbortSignal.timeout(context.patienceMs));
+    const body = JSON.stringify({ query: stringifyDocument(query), variables });
+    return fetch(url, { ...init, body, signal: AbortSignal.any(signals) });
+  }
+  return makeOperation(kind, operation, { ...context, fetch: send });
 }
