@@ -1,7 +1,7 @@
 import { authorize, may, reach } from '../../access/ability.js';
 import type { Action } from '../../access/permissions.js';
 import type { Transaction, Workflow as WorkflowRow } from '../../db/database.js';
-import { matching, notFound } from '../arguments.js';
+import { containing, matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { defineLoader, inOrder } from '../loader.js';
 import { type Page, type PageRequest, newestFirst } from '../pages.js';
@@ -61,8 +61,13 @@ export function setRelease(tx: Transaction, { id }: Workflow, release: Release):
   return tx.workflow.update({ where: { id }, data: { canaryVersionId: null, canaryPercent: null, ...release }, omit });
 }
 
-export function listWorkflows(ctx: RequestContext, workspaceId: string, page: PageRequest): Promise<Page<Workflow>> {
-  return newestFirst(ctx, page, [{ workspaceId }, reach(ctx.actor, 'see', 'Workflow')], (tx, query) =>
+export function listWorkflows(
+  ctx: RequestContext,
+  workspaceId: string,
+  { search, ...page }: PageRequest & { search?: string | null },
+): Promise<Page<Workflow>> {
+  const found = search ? { OR: [{ name: containing(search, 'search') }, { key: containing(search, 'search') }] } : {};
+  return newestFirst(ctx, page, [{ workspaceId, ...found }, reach(ctx.actor, 'see', 'Workflow')], (tx, query) =>
     tx.workflow.findMany({ ...query, omit }),
   );
 }

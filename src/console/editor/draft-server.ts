@@ -1,0 +1,103 @@
+import type { Client, CombinedError } from 'urql';
+import { describeError } from '../api/describe-error.js';
+import { type Json, type JsonObject, isObject } from '../api/json.js';
+import { graphql } from '../generated/index.js';
+import type { Finding } from '../ir/finding.js';
+
+const PATIENCE_MS = 60_000;
+const PASSING = ['RATE_LIMITED', 'INTERNAL_SERVER_ERROR', 'UNAVAILABLE'];
+
+export const DRAFT = graphql(`
+  query EditorDraft($workflowId: ID!) {
+    workflow(id: $workflowId) {
+      draft {
+        ir
+        revision
+        diagnostics {
+          ...EditorFinding
+        }
+      }
+    }
+  }
+
+  fragment EditorFinding on Diagnostic {
+    code
+    severity
+    nodeId
+    path
+    message
+    hint
+  }
+`);
+
+const SAVE = graphql(`
+  mutation EditorSave($input: WorkflowDraftSaveInput!) {
+    payload: workflowDraftSave(input: $input) {
+      workflow {
+        draft {
+          revision
+          diagnostics {
+            ...EditorFinding
+          }
+        }
+      }
+      userErrors {
+        code
+        message
+      }
+    }
+  }
+`);
+
+const CHECK = graphql(`
+  query EditorCheck($workspaceId: ID!, $ir: JSON!) {
+    workflowCheck(workspaceId: $workspaceId, ir: $ir) {
+      ...EditorFinding
+    }
+  }
+`);
+
+export type Stored = { kind: 'stored'; ir: JsonObject; revision: number; findings: Finding[] };
+/** What is `lost` may have been done or not, and is worth another try. */
+export type Failure = { kind: 'lost'; message: string } | { kind: 'refused'; message: string };
+
+export interface DraftServer {
+  read(): Promise<Stored | Failure>;
+  save(ir: JsonObject, expectedRevision: number): Promise<Stored | Failure | { kind: 'stale' }>;
+  check(ir: JsonObject): Promise<Finding[] | undefined>;
+}
+
+export function storedOf(draft: { ir: Json; revision: number; diagnostics: Finding[] }): Stored {
+  const { ir, revision, diagnostics } = draft;
+  return { kind: 'stored', ir: isObject(ir) ? ir : {}, revision, findings: diagnostics };
+}
+
+export function connectDraft(client: Client, workspaceId: string, workflowId: string): DraftServer {
+  return {
+    async read() {
+      const { data, error } = await client.query(DRAFT, { workflowId }, { requestPolicy: 'network-only' });
+      if (error) return failureOf(error);
+      return data?.workflow ? storedOf(data.workflow.draft) : { kind: 'refused', message: 'The workflow is gone.' };
+    },
+    async save(ir, expectedRevision) {
+      const input = { workflowId, ir: sealed(ir), expectedRevision };
+      const { data, error } = await client.mutation(SAVE, { input }, { patienceMs: PATIENCE_MS });
+      if (error) return failureOf(error);
+      const { workflow, userErrors: [refusal] = [] } = data?.payload ?? {};
+      if (workflow) return storedOf({ ...workflow.draft, ir });
+      return refusal?.code === 'DRAFT_STALE' ? { kind: 'stale' } : { kind: 'refused', message: refusal?.message ?? '' };
+    },
+    check: async (ir) => (await client.query(CHECK, { workspaceId, ir: sealed(ir) })).data?.workflowCheck,
+  };
+}
+
+/** urql walks through variables, and would call a state field named `toJSON`. Only `JSON.stringify` passes a key. */
+function sealed(ir: JsonObject): Json {
+  return { toJSON: (key?: string) => (key === undefined ? JSON.stringify(ir) : ir) } as unknown as Json;
+}
+
+function failureOf(error: CombinedError): Failure {
+  const [first] = error.graphQLErrors;
+  const isLost = !first || PASSING.includes(String(first.extensions.code));
+  return { kind: isLost ? 'lost' : 'refused', message: describeError(error) };
+}
