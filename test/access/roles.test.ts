@@ -31,7 +31,12 @@ test('a runner starts only the live version, and cannot see how it is made', asy
   for (const options of [{ draft: true }, { mocks: {} }, { version: '1.0.0' }, { version: '9.9.9' }]) {
     await expect(workflow.start({}, options)).rejects.toMatchObject(FORBIDDEN);
   }
-  for (const selection of ['draft { revision }', 'liveVersion { ir }', 'versions { nodes { id } }']) {
+  for (const selection of [
+    'draft { revision }',
+    'liveVersion { ir }',
+    'versions { nodes { id } }',
+    'version(version: "1.0.0") { id }',
+  ]) {
     await expect(workflow.read(selection)).rejects.toMatchObject(FORBIDDEN);
   }
   const run = await workflow.start({}, { version: live });

@@ -4,7 +4,7 @@ import { createWorkflow, readDraft, saveDraft } from '../../features/workflows/d
 import { inputSchemaOfIr, readInputSchema } from '../../features/workflows/input-schema.js';
 import { listNodeTypes } from '../../features/workflows/node-types.js';
 import { publishWorkflow } from '../../features/releases/publish.js';
-import { listVersions, readVersion, readVersionIr } from '../../features/workflows/versions.js';
+import { findVersion, listVersions, readVersion, readVersionIr } from '../../features/workflows/versions.js';
 import { findWorkflow, listWorkflows } from '../../features/workflows/workflows.js';
 import type { Resolvers } from '../generated/resolvers.js';
 import { payload, payloadOf } from '../payload.js';
@@ -34,6 +34,7 @@ export const workflows: Resolvers = {
     liveVersion: ({ liveVersionId }, _, ctx) => readVersion(ctx, liveVersionId),
     inputSchema: (workflow, _, ctx) => readInputSchema(ctx, workflow),
     versions: (workflow, page, ctx) => listVersions(ctx, workflow, page),
+    version: (workflow, { version }, ctx) => findVersion(ctx, workflow, version),
   },
   Draft: {
     diagnostics: (draft, _, ctx) => loadDiagnostics(ctx, draft),

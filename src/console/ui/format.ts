@@ -23,6 +23,11 @@ export function formatDuration(ms?: number | null): string {
   return `${(ms / size).toFixed(1)} ${unit}`;
 }
 
+const shares = new Intl.NumberFormat(undefined, { style: 'percent', maximumFractionDigits: 1 });
+
+/** From 0 to 1. */
+export const formatShare = (share?: number | null) => (share == null ? NONE : shares.format(share));
+
 /** `OTHER_PATH` and `otherPath` both give "Other path". */
 export function inWords(name: string): string {
   const words = name

@@ -14,9 +14,17 @@ export function listVersions(ctx: RequestContext, workflow: Workflow, page: Page
   return newestFirst(ctx, page, [{ workflowId: workflow.id }], (tx, query) => tx.version.findMany(query));
 }
 
-export async function requireVersion(tx: Transaction, { id }: Workflow, number: string): Promise<Version> {
-  const version = await tx.version.findFirst({ where: { workflowId: id, number: matching(number) } });
-  return version ?? notFound('version', 'version');
+export function findVersion(ctx: RequestContext, workflow: Workflow, number: string): Promise<Version | null> {
+  authorize(ctx.actor, 'read', 'Workflow', workflow);
+  return ctx.transaction((tx) => selectVersion(tx, workflow, number));
+}
+
+export async function requireVersion(tx: Transaction, workflow: Workflow, number: string): Promise<Version> {
+  return (await selectVersion(tx, workflow, number)) ?? notFound('version', 'version');
+}
+
+function selectVersion(tx: Transaction, { id }: Workflow, number: string): Promise<Version | null> {
+  return tx.version.findFirst({ where: { workflowId: id, number: matching(number) } });
 }
 
 export const loadVersion = defineLoader<string, Version>(async (_, tx, ids) =>

@@ -145,3 +145,12 @@ test('restoring a version replaces the draft only at its revision, and not what 
     draft: { ir: first, revision: 3 },
   });
 });
+
+test('a version is found by its number, in its own workflow only', async ({ weft }) => {
+  const workflow = await weft.publish(echoFlow());
+  await workflow.publish(echoFlow({ name: 'Later' }), { version: '2.0.0' });
+  const other = await weft.publish(approvalFlow());
+
+  expect(await workflow.read('version(version: "1.0.0") { ir }')).toEqual({ version: { ir: echoFlow() } });
+  expect(await other.read('version(version: "2.0.0") { ir }')).toEqual({ version: null });
+});
