@@ -1,5 +1,5 @@
 import { Button, Group, Text } from '@mantine/core';
-import { FlaskConical, Square } from 'lucide-react';
+import { CircleStop, FlaskConical } from 'lucide-react';
 import { useState } from 'react';
 import { useAction } from '../api/use-action.js';
 import { graphql } from '../generated/index.js';
@@ -52,7 +52,7 @@ export function RunBar({ run }: { run: RunView }) {
         <Button
           variant="default"
           size="compact-xs"
-          leftSection={<Square size={11} />}
+          leftSection={<CircleStop size={12} />}
           onClick={() => setDialog('cancel')}
         >
           Cancel run

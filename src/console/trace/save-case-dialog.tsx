@@ -67,6 +67,7 @@ export function SaveCaseDialog({ run, onClose }: { run: RunView; onClose(this: v
           color={result?.passed ? 'teal' : 'orange'}
           title={`“${saved.case.name}” ${result?.passed ? 'passes' : 'does not pass yet'}`}
         >
+          {result?.passed && 'It was tried on the workflow as this run had it.'}
           {result?.failures.map(({ message }, index) => (
             <div key={index}>{message}</div>
           ))}

@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { useRead } from '../api/use-read.js';
 import type { TraceStepDetailsQuery } from '../generated/graphql.js';
 import { graphql } from '../generated/index.js';
-import { formatTime } from '../ui/format.js';
+import { formatDuration } from '../ui/format.js';
 import { JsonView } from '../ui/json-view.js';
 import { Loaded } from '../ui/loaded.js';
 import { Branches } from './branches.js';
@@ -66,7 +66,7 @@ export function StepDetails({ step }: { step: ListedStep }) {
 }
 
 function Begun({ step, details }: { step: ListedStep; details: Details }) {
-  const isFull = useTrace().run.detail === 'FULL';
+  const { run } = useTrace();
   const { input, output, exit, branches, error, usage } = details;
   const views = [
     step.passCount > 0 && { title: 'Passes', content: <Passes loop={step} /> },
@@ -74,37 +74,29 @@ function Begun({ step, details }: { step: ListedStep; details: Details }) {
     !!branches && { title: 'Branches', content: <Branches branches={branches} /> },
     output !== null && { title: 'Output', content: <JsonView value={output} /> },
     input !== null && { title: 'Input', content: <JsonView value={input} /> },
-    isFull && { title: 'State', content: <StepState step={step} /> },
+    run.detail === 'FULL' && { title: 'State', content: <StepState step={step} /> },
   ].filter((view) => view !== false);
   const [chosen, choose] = useState<string | null>(null);
   const shown = views.find(({ title }) => title === chosen) ?? views[0];
   const facts = [
-    `Began ${formatTime(step.startedAt)}`,
+    `Began ${formatDuration(Date.parse(step.startedAt!) - Date.parse(run.createdAt))} into the run`,
     step.attempts > 1 && `${step.attempts} attempts`,
     exit && exit !== 'next' && !branches && `left by ${exit}`,
+  ];
+  const lines = [
+    facts.filter(Boolean).join(' · '),
+    usage && describeUsage(usage),
+    step.mocked && 'A mock or an edit gave its result.',
+    step.reused && 'Its result came from the original run, at no cost.',
   ];
 
   return (
     <>
-      <Text size="xs" c="dimmed">
-        {facts.filter(Boolean).join(' · ')}
-        {usage && (
-          <Text span inherit display="block">
-            {describeUsage(usage)}
-          </Text>
-        )}
-        {step.mocked && (
-          <Text span inherit display="block">
-            A mock or an edit gave its result.
-          </Text>
-        )}
-        {step.reused && (
-          <Text span inherit display="block">
-            Its result came from the original run, at no cost.
-          </Text>
-        )}
+      <Text size="xs" c="dimmed" className={classes.text}>
+        {lines.filter(Boolean).join('\n')}
       </Text>
       {error && <Failure error={error} />}
+      <ForkButtons step={step} output={output} />
       {shown && (
         <Tabs value={shown.title} onChange={choose}>
           <Tabs.List mb="xs">
@@ -119,7 +111,6 @@ function Begun({ step, details }: { step: ListedStep; details: Details }) {
           </Tabs.Panel>
         </Tabs>
       )}
-      <ForkButtons step={step} output={output} />
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { Button, SimpleGrid, Stack, Text } from '@mantine/core';
+import { Button, Group, Stack, Text } from '@mantine/core';
 import { useState } from 'react';
 import type { Json } from '../api/json.js';
 import { useRead } from '../api/use-read.js';
@@ -41,10 +41,10 @@ export function StepState({ step }: { step: ListedStep }) {
               <Text size="xs" fw={600} ff="monospace">
                 {field}
               </Text>
-              <SimpleGrid cols={2} spacing={6}>
+              <Group grow gap={6} align="flex-start" wrap="nowrap">
                 <Side title="Before" value={before} />
                 <Side title="After" value={after} />
-              </SimpleGrid>
+              </Group>
             </div>
           ))}
           {!stateChanges?.length && (

@@ -66,7 +66,7 @@ export interface LiveRun {
 export function useLiveRun(runId: string | null): LiveRun | undefined {
   const facts = useRead(FACTS, runId === null ? null : { runId });
   const current = useProgress(runId);
-  const { streams, problem } = useRunEvents(runId, current);
+  const { streams, problem, listenAgain } = useRunEvents(runId, current);
   const { progress, reload: reloadProgress } = current;
   const { loading, reload: reloadFacts } = facts;
   const known = facts.data?.run?.id === runId ? facts.data.run : undefined;
@@ -81,9 +81,13 @@ export function useLiveRun(runId: string | null): LiveRun | undefined {
       data: progress && known && { ...known, ...progress },
       error,
       loading,
-      reload: () => (reloadProgress(), known ? undefined : reloadFacts()),
+      reload() {
+        reloadProgress();
+        listenAgain();
+        if (!known) reloadFacts();
+      },
     }),
-    [progress, known, error, loading, reloadProgress, reloadFacts],
+    [progress, known, error, loading, reloadProgress, listenAgain, reloadFacts],
   );
   return useMemo(
     () => (runId === null ? undefined : { id: runId, lights, reading, streams }),

@@ -1,4 +1,4 @@
-import { useRef, useState } from 'react';
+import { useCallback, useRef, useState } from 'react';
 import { useFollow } from '../api/use-follow.js';
 import { graphql } from '../generated/index.js';
 import { type Streams, addToStreams } from './streams.js';
@@ -30,11 +30,12 @@ export function useRunEvents(runId: string | null, { progress, isRushing, reload
   const frame = useRef<number>(undefined);
   const [streams, setStreams] = useState<Streams>(new Map());
   const [outrun, setOutrun] = useState<Progress>();
+  const [tries, setTries] = useState(0);
   const isListening = progress && !isOver(progress) && !isRushing && progress !== outrun;
   const lastRead = progress?.lastEvent ?? 0;
 
   const problem = useFollow(EVENTS, {
-    key: isListening ? runId : null,
+    key: isListening ? `${runId} ${tries}` : null,
     variables() {
       const earliest = Math.max(lastRead - REPLAYED, 0);
       if (heard.current.runId !== runId || heard.current.sequence < earliest) {
@@ -55,5 +56,6 @@ export function useRunEvents(runId: string | null, { progress, isRushing, reload
     },
     onGap: reload,
   });
-  return { streams, problem: isListening ? problem : undefined };
+  const listenAgain = useCallback(() => setTries((count) => count + 1), []);
+  return { streams, problem: isListening ? problem : undefined, listenAgain };
 }
