@@ -4,11 +4,11 @@ import { usePages } from '../api/use-pages.js';
 import { graphql } from '../generated/index.js';
 import { useViewer } from '../shell/viewer.js';
 import { EmptyState } from '../ui/empty-state.js';
-import { formatTime, inWords } from '../ui/format.js';
+import { formatTime } from '../ui/format.js';
 import { Page } from '../ui/page.js';
 import { PagedTable } from '../ui/paged-table.js';
 import { AuditFilters } from './audit/audit-filters.js';
-import { describeAction, describeActor, startOfDay } from './audit/entry.js';
+import { describeName, describeActor, startOfDay } from './audit/entry.js';
 import { EntryDialog } from './audit/entry-dialog.js';
 import { Named } from './parts/cells.js';
 import { useFilters } from './parts/use-filters.js';
@@ -100,7 +100,7 @@ export function AuditPage() {
             title: 'What',
             cell: ({ id, action: done }) => (
               <Anchor component="button" size="sm" fw={500} ta="left" onClick={() => change({ entry: id })}>
-                {describeAction(done)}
+                {describeName(done)}
               </Anchor>
             ),
           },
@@ -108,10 +108,7 @@ export function AuditPage() {
           {
             title: 'By',
             cell: ({ actor: who }) => (
-              <Named
-                name={describeActor(who)}
-                below={who.kind === 'API_KEY' ? 'API key' : who.name && inWords(who.kind)}
-              />
+              <Named name={describeActor(who)} below={who.kind !== 'OPERATOR' && describeName(who.kind)} />
             ),
           },
           !!tenant && { title: 'Workspace', cell: ({ workspaceId }) => nameOf(workspaceId) },

@@ -40,7 +40,7 @@ export function JoinPage() {
   return (
     <Entrance
       title="You are invited"
-      description="Choose a name and a password. You will sign in with the email that you were invited by."
+      description="Choose a name and a password. You will sign in with the email that this invitation is for."
       footer={
         <>
           Already joined?{' '}

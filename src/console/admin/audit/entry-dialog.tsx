@@ -4,14 +4,14 @@ import { JsonView } from '../../ui/json-view.js';
 import { Named } from '../parts/cells.js';
 import { Facts } from '../parts/facts.js';
 import { useFilters } from '../parts/use-filters.js';
-import { type Entry, describeAction, describeActor } from './entry.js';
+import { type Entry, describeName, describeActor } from './entry.js';
 
 export function EntryDialog({ entry, workspace }: { entry: Entry; workspace: string }) {
   const { at, action, actor, targetId, targetName, details } = entry;
   const [, change] = useFilters();
   useFocusGivenBack();
   return (
-    <Modal opened title={describeAction(action)} size="lg" onClose={() => change({ entry: null })}>
+    <Modal opened title={describeName(action)} size="lg" onClose={() => change({ entry: null })}>
       <Stack>
         <Facts
           facts={{

@@ -3,9 +3,9 @@ import { inWords } from '../../ui/format.js';
 
 export type Entry = AuditLogQuery['auditLog']['nodes'][number];
 
-/** `apiKey.created` gives "API key created". */
-export function describeAction(action: string): string {
-  return inWords(action.replace('.', ' ')).replace(/^(Api|Mcp|Oidc)\b/, (word) => word.toUpperCase());
+/** `apiKey.created` gives "API key created", and `API_KEY` "API key". */
+export function describeName(name: string): string {
+  return inWords(name.replace('.', ' ')).replace(/^(Api|Mcp|Oidc)\b/, (word) => word.toUpperCase());
 }
 
 export function describeActor({ id, kind, name }: Entry['actor']): string {

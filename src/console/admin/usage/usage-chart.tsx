@@ -31,7 +31,7 @@ export function UsageChart({ days, totals, measure, budget }: Props) {
       withLegend
       maxBarWidth={16}
       valueFormatter={measure.format}
-      xAxisProps={{ minTickGap: 24 }}
+      xAxisProps={{ minTickGap: 24, interval: 'equidistantPreserveStart' }}
       yAxisProps={{ width: 84, domain: [0, 'auto'] }}
       referenceLines={
         budget == null
