@@ -30,7 +30,12 @@ function layOut(pieces: Piece[]): Point[] {
   }
   layout(graph);
 
-  const corners = boxes.map((box) => ({ ...box, x: box.x - box.width / 2, y: box.y - box.height / 2 }));
+  // dagre knows nothing of ports. A mirror image is as good to it, so take the one with more branches in their order.
+  const turns = pieces.flatMap(({ next }) =>
+    next.slice(1).map((to, at) => Math.sign(boxes[to]!.y - boxes[next[at]!]!.y)),
+  );
+  const down = turns.reduce((sum, turn) => sum + turn, 0) < 0 ? -1 : 1;
+  const corners = boxes.map((box) => ({ ...box, x: box.x - box.width / 2, y: down * box.y - box.height / 2 }));
   const origin = boundsOf(corners);
   return corners.map(({ x, y }) => ({ x: Math.round(x - origin.x), y: Math.round(y - origin.y) }));
 }
