@@ -80,7 +80,7 @@ function Chart<Key extends string>({ shape, rows, series, format, whole }: Props
     tickLine: 'none',
     accessibilityLayer: true,
   } as const;
-  const axes = { xAxisProps: { minTickGap: 24 }, yAxisProps: { allowDecimals: !whole } };
+  const axes = { xAxisProps: { minTickGap: 24 }, yAxisProps: { allowDecimals: !whole, width: 72 } };
   if (shape === 'lines')
     return <LineChart {...shared} {...axes} curveType="linear" connectNulls={false} dotProps={{ r: 2 }} />;
   if (shape === 'columns') return <BarChart {...shared} {...axes} type="stacked" maxBarWidth={32} />;

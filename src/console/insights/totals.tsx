@@ -22,7 +22,7 @@ export function Totals({ totals }: Pick<Insights, 'totals'>) {
     [
       'Total cost',
       describeCost(totals),
-      costUsd === null ? 'A model has no price' : `${formatCost(costUsd / runs)} a run`,
+      costUsd === null ? 'A model has no price' : `${formatCost(costUsd / runs)} per run`,
     ],
   ];
   return (

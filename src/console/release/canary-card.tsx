@@ -46,7 +46,7 @@ export function CanaryCard({ since, onChanged, ...trial }: Props) {
             </Group>
           )}
         </Group>
-        <Progress value={trial.percent} color="yellow" aria-label="The canary's share" />
+        <Progress value={trial.percent} color="orange" aria-label="The canary's share" />
         {may('runs.read') && <CanaryFigures {...trial} />}
       </Stack>
       {Dialog && <Dialog {...trial} onClose={close} onDone={() => (close(), onChanged())} />}

@@ -38,8 +38,8 @@ const columns: Record<string, (side: CanarySideFragment) => string> = {
   'Failure rate': ({ failureRate }) => formatShare(failureRate),
   'Median time': ({ p50DurationMs }) => formatDuration(p50DurationMs),
   '95th percentile': ({ p95DurationMs }) => formatDuration(p95DurationMs),
-  'Tokens a run': ({ meanTokens }) => formatCount(meanTokens && Math.round(meanTokens)),
-  'Cost a run': ({ meanCostUsd }) => formatCost(meanCostUsd),
+  'Tokens per run': ({ meanTokens }) => formatCount(meanTokens && Math.round(meanTokens)),
+  'Cost per run': ({ meanCostUsd }) => formatCost(meanCostUsd),
 };
 
 export function CanaryFigures({ workflowId, live, canary }: { workflowId: string; live: string; canary: string }) {

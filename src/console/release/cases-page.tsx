@@ -1,7 +1,8 @@
 import { Button, Grid, Paper, Stack, Text } from '@mantine/core';
 import { FlaskConical, Play } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useState } from 'react';
 import { Link, useParams } from 'react-router';
+import { useAllPages } from '../api/use-all-pages.js';
 import { usePages } from '../api/use-pages.js';
 import { graphql } from '../generated/index.js';
 import { paths } from '../shell/paths.js';
@@ -42,11 +43,7 @@ const CASES = graphql(`
 export function CasesPage() {
   const { workflowId = '' } = useParams();
   const mayEdit = useWorkspace().may('workflows.edit');
-  const pages = usePages(CASES, { workflowId }, (data) => data.workflow?.cases);
-  const { more, loading } = pages;
-  useEffect(() => {
-    if (!loading) more?.();
-  }, [more, loading]);
+  const pages = useAllPages(usePages(CASES, { workflowId }, (data) => data.workflow?.cases));
   const runs = useCaseRuns(workflowId);
   const cases = pages.data?.toSorted((a, b) => a.name.localeCompare(b.name)) ?? [];
   const [asking, setAsking] = useState<{ to: 'edit' | 'delete'; saved: (typeof cases)[number] }>();

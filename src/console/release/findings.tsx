@@ -1,6 +1,6 @@
-import { Code, Group, Stack, Text } from '@mantine/core';
+import { Stack } from '@mantine/core';
 import type { Finding } from '../ir/finding.js';
-import { VerdictIcon } from './verdict-icon.js';
+import { FindingLine } from '../ui/finding-line.js';
 
 export const isError = ({ severity }: Finding) => severity === 'ERROR';
 
@@ -11,18 +11,7 @@ export function Findings({ findings }: { findings: Finding[] }) {
       {findings
         .toSorted((a, b) => Number(isError(b)) - Number(isError(a)))
         .map((finding, index) => (
-          <Group key={index} gap="xs" wrap="nowrap" align="flex-start">
-            <VerdictIcon verdict={isError(finding) ? 'bad' : 'doubtful'} />
-            <div>
-              <Text size="sm">
-                {finding.nodeId && <Code mr={6}>{finding.nodeId}</Code>}
-                {finding.message}
-              </Text>
-              <Text size="xs" c="dimmed">
-                {finding.hint}
-              </Text>
-            </div>
-          </Group>
+          <FindingLine key={index} finding={finding} place={finding.nodeId ?? undefined} />
         ))}
     </Stack>
   );

@@ -26,7 +26,7 @@ export function VersionRow({ version, isLive, percent, onView, onCompare, onRoll
             {version.version}
           </Anchor>
           {isLive && <Badge color="teal">Live</Badge>}
-          {percent !== undefined && <Badge color="yellow">Canary, {percent}%</Badge>}
+          {percent !== undefined && <Badge color="orange">Canary, {percent}%</Badge>}
         </Group>
         <Text size="xs" c="dimmed">
           {version.publishedBy.name ?? 'A deleted key'} · {formatTime(version.publishedAt)}

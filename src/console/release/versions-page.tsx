@@ -11,6 +11,7 @@ import { useWorkspace } from '../shell/viewer.js';
 import { EmptyState } from '../ui/empty-state.js';
 import { Loaded } from '../ui/loaded.js';
 import { Page } from '../ui/page.js';
+import { useWorkflow } from '../workflows/open-workflow.js';
 import { CanaryCard } from './canary-card.js';
 import { TitledCard } from '../ui/titled-card.js';
 import { Comparison } from './comparison.js';
@@ -45,6 +46,8 @@ const STATE = graphql(`
 export function VersionsPage() {
   const { workflowId = '' } = useParams();
   const reading = useRead(STATE, { workflowId });
+  const header = useWorkflow();
+  const reload = () => (reading.reload(), header.reload());
   return (
     <Page
       title="Versions"
@@ -55,7 +58,7 @@ export function VersionsPage() {
           !workflow ? (
             <NotFound />
           ) : workflow.liveVersion ? (
-            <Published workflow={workflow} live={workflow.liveVersion.version} reload={reading.reload} />
+            <Published workflow={workflow} live={workflow.liveVersion.version} reload={reload} />
           ) : (
             <Paper withBorder>
               <EmptyState icon={History} title="Nothing is published yet">
@@ -152,7 +155,7 @@ function Published({ workflow: { id: workflowId, draft, canary }, live, reload }
           workflowId={workflowId}
           version={asking.version}
           revision={draft.revision}
-          onDone={() => void navigate(paths.workflow(workspace.id, workflowId))}
+          onDone={() => (reload(), void navigate(paths.workflow(workspace.id, workflowId)))}
           onStale={reload}
           onClose={close}
         />
