@@ -1,13 +1,14 @@
 import { Alert, Button, Stack, Tabs, Text } from '@mantine/core';
-import { Archive, Clock } from 'lucide-react';
+import { Archive } from 'lucide-react';
 import { useRead } from '../api/use-read.js';
 import { ApprovalCard } from '../approvals/approval-card.js';
 import { graphql } from '../generated/index.js';
+import { formatCount } from '../ui/format.js';
 import { JsonView } from '../ui/json-view.js';
 import { Loaded } from '../ui/loaded.js';
 import { describeUsage } from './describe-usage.js';
 import { Failure } from './failure.js';
-import { useMay, useTrace } from './trace-context.js';
+import { useTrace } from './trace-context.js';
 import { useKeptCurrent } from './use-kept-current.js';
 import { isOver } from './use-progress.js';
 
@@ -26,6 +27,9 @@ const VALUES = graphql(`
   }
 `);
 
+/** Each card follows its approval, and the passes of a loop may open a thousand. */
+const MOST_CARDS = 5;
+
 interface Props {
   onDecided(this: void): void;
   onShowFailed(this: void): void;
@@ -34,7 +38,6 @@ interface Props {
 /** What the run was given, and what it waits for or came to. */
 export function RunOutcome({ onDecided, onShowFailed }: Props) {
   const { run } = useTrace();
-  const may = useMay(run);
   const reading = useRead(VALUES, { runId: run.id });
   useKeptCurrent(reading, isOver(run));
   const { input, output = null, error } = reading.data?.run ?? {};
@@ -46,14 +49,13 @@ export function RunOutcome({ onDecided, onShowFailed }: Props) {
           It is past its full retention. Its path, times and usage are left, and its inputs, outputs and state are gone.
         </Alert>
       )}
-      {run.pendingApprovals.map(({ id, title, canDecide }) =>
-        canDecide || may('approvals.manage') ? (
-          <ApprovalCard key={id} approvalId={id} onDecided={onDecided} />
-        ) : (
-          <Alert key={id} color="orange" p="xs" icon={<Clock size={16} />} title="Waiting for someone else to decide">
-            {title}
-          </Alert>
-        ),
+      {run.pendingApprovals.slice(0, MOST_CARDS).map(({ id }) => (
+        <ApprovalCard key={id} approvalId={id} runId={run.id} onDecided={onDecided} />
+      ))}
+      {run.pendingApprovals.length > MOST_CARDS && (
+        <Text size="xs" c="dimmed">
+          These are the oldest of {formatCount(run.pendingApprovals.length)} open approvals.
+        </Text>
       )}
       {error && (
         <Failure error={error}>

@@ -27,9 +27,9 @@ interface Props {
 
 export function TracePanel(props: Props) {
   return (
-    <section className={classes.panel} aria-label="Trace">
+    <section key={props.run.id} className={classes.panel} aria-label="Trace">
       <Loaded reading={props.run.reading}>
-        {(view) => (view ? <Contents key={view.id} {...props} view={view} /> : <NoSuchRun />)}
+        {(view) => (view ? <Contents {...props} view={view} /> : <NoSuchRun />)}
       </Loaded>
     </section>
   );

@@ -18,8 +18,6 @@ const PROGRESS = graphql(`
       }
       pendingApprovals {
         id
-        title
-        canDecide
       }
       nodes {
         nodeId
