@@ -22,7 +22,7 @@ export function writeBlobs(tenantId: string, used: NewBlob[]): Statement {
   const blobs = [...new Map(used.map((blob) => [blob.hash, blob])).values()];
   const uses = JSON.stringify(used.map(({ runId, hash }) => ({ runId, hash })));
   // The contents travel as one binary parameter. In an array they would be sent as text of twice the size.
-  const contents = Buffer.concat(blobs.map(({ content }) => content));
+  const contents = blobs.length === 1 ? blobs[0]?.content : Buffer.concat(blobs.map(({ content }) => content));
   let end = 1;
   const index = blobs.map(({ hash, parts, content: { length } }) => {
     end += length;

@@ -54,7 +54,9 @@ export class Packer {
 
   /** As `unpack`, and remembers the run's own blobs, so that packing them again costs nothing. */
   unpack(tx: Transaction, stored: Uint8Array[]): Promise<Json[]> {
-    return restore(tx, stored, this.runId, (hash, value) => {
+    const atHand = new Map<string, Json>();
+    for (const [text, { holes }] of this.strings ?? []) if (typeof holes === 'string') atHand.set(holes, text);
+    return restore(tx, stored, atHand, this.runId, (hash, value) => {
       this.used.add(hash);
       this.remember(value, { rest: null, holes: hash });
     });
@@ -113,24 +115,25 @@ export async function writeBlobsLast(tx: Transaction, tenantId: string, work: ()
 
 /** Reads packed values with at most one query. Values that share a blob share it in memory too. */
 export function unpack(tx: Transaction, stored: Uint8Array[]): Promise<Json[]> {
-  return restore(tx, stored, null);
+  return restore(tx, stored, new Map(), null);
 }
 
+/** `values` begins with the blobs that need no reading, by hash. */
 async function restore(
   tx: Transaction,
   stored: Uint8Array[],
+  values: Map<string, Json>,
   runId: string | null,
   onUsedByRun?: (hash: string, value: Json) => void,
 ): Promise<Json[]> {
   const skeletons = stored.map(decodeSkeleton);
-  const hashes = new Set(skeletons.flatMap(({ holes }) => hashesIn(holes)));
+  const hashes = new Set(skeletons.flatMap(({ holes }) => hashesIn(holes)).filter((hash) => !values.has(hash)));
   const waiting = postponed.get(tx);
   // Rare: a wait that is answered, at length, by the very commit that opens it.
   if (waiting?.blobs.some(({ hash }) => hashes.has(hash)))
     tx.defer(writeBlobs(waiting.tenantId, waiting.blobs.splice(0)));
   const rows = hashes.size === 0 ? [] : await readBlobs(tx, [...hashes], runId);
   const blobs = new Map(rows.map((row) => [row.hash, row]));
-  const values = new Map<string, Json>();
 
   function valueOf(hash: string): Json {
     const known = values.get(hash);

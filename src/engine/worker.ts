@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import type { Packer } from '../db/blobs.js';
 import type { Run, Transaction } from '../db/database.js';
 import type { RunJob } from '../queue/queue.js';
 import { Quarantine } from './holding/setbacks.js';
@@ -16,7 +17,7 @@ export interface Worker {
    * Claims a run in the transaction that accepts it, and begins it on commit. That saves it the way through the queue.
    * False, with nothing done, if the run has to go that way.
    */
-  keep(tx: Transaction, run: Run): Promise<boolean>;
+  keep(tx: Transaction, run: Run, packer: Packer): Promise<boolean>;
   /** Hands every run over. It waits for the calls that may not be repeated, each up to its own timeout. */
   stop(): Promise<void>;
 }
@@ -52,10 +53,10 @@ export function startWorker(services: EngineServices): Worker {
 
   const consumer = queue.consumeRuns(handle, { capacity: RUNS_AT_ONCE });
   return {
-    async keep(tx, run) {
+    async keep(tx, run, packer) {
       const stay = new Stay(services, quarantine);
       const isKept = await consumer.keep(tx, { tenantId: run.tenantId, runId: run.id }, (job) => handle(job, stay));
-      if (isKept) await stay.claimNew(tx, run);
+      if (isKept) await stay.claimNew(tx, run, packer);
       return isKept;
     },
     async stop() {

@@ -1,4 +1,5 @@
 import { NotRunnableHere } from '../../compiler/program.js';
+import type { Packer } from '../../db/blobs.js';
 import type { Run, Transaction, Wait } from '../../db/database.js';
 import { openTurn } from '../chat/open-turn.js';
 import type { LoadedProgram } from '../programs.js';
@@ -15,6 +16,8 @@ export interface Claim {
   fresh: boolean;
   /** Its last worker died or froze. */
   takenOver: boolean;
+  /** The one that packed its input, if that was in this process: it has the long texts at hand. */
+  packer?: Packer;
 }
 
 /**

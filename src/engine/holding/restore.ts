@@ -37,7 +37,7 @@ export interface Restored extends Claim {
 
 export async function restoreRun({ masks }: EngineServices, tx: Transaction, claim: Claim): Promise<Restored> {
   const { run, program } = claim;
-  const packer = new Packer(run.tenantId, run.id);
+  const packer = claim.packer ?? new Packer(run.tenantId, run.id);
   const chat = await selectChat(tx, run);
   const valueOf = await unpackAll(tx, [run.input, run.mocks, chat], packer);
   const ledger = new Ledger(program, required(valueOf<JsonObject>(run.input)));

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { NotRunnableHere } from '../../compiler/program.js';
+import type { Packer } from '../../db/blobs.js';
 import type { Run, Transaction } from '../../db/database.js';
 import { isOutage } from '../../db/outage.js';
 import type { RunJob } from '../../queue/queue.js';
@@ -38,8 +39,9 @@ export class Stay {
   ) {}
 
   /** For a run that this transaction makes, and whose job it gives to this stay. */
-  async claimNew(tx: Transaction, run: Run): Promise<void> {
-    this.#claimed = await claimRun(this.services, tx, run, { heldBy: this.#id, setbacks: 0, takenOver: false });
+  async claimNew(tx: Transaction, run: Run, packer: Packer): Promise<void> {
+    const claim = await claimRun(this.services, tx, run, { heldBy: this.#id, setbacks: 0, takenOver: false });
+    this.#claimed = claim && { ...claim, packer };
   }
 
   /** Until the run ends, is parked, is handed over or is lost, or the job's lease lapses. */
