@@ -38,7 +38,7 @@ export class Pipeline {
     try {
       const value = await new Promise<T>((resolve, reject) => {
         timer = setTimeout(() => reject(new Error(`A transaction took more than ${LONGEST_MS} ms.`)), LONGEST_MS);
-        work().then(resolve, reject);
+        Promise.resolve(work()).then(resolve, reject);
       });
       await (this.#committed ?? this.#commit([]));
       return value;
