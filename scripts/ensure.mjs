@@ -8,6 +8,8 @@ import { fileURLToPath } from 'node:url';
 
 const stamps = 'node_modules/.cache/weft';
 const codegen = [process.execPath, 'node_modules/@graphql-codegen/cli/esm/bin.js', '--silent'];
+const vite = [process.execPath, 'node_modules/vite/bin/vite.js', 'build'];
+const explorer = 'src/console/explorer/graphiql';
 const consoleSources = () => filesIn('src/console').filter((file) => !file.includes('generated'));
 
 function install() {
@@ -38,7 +40,12 @@ function build() {
     writeFileSync('dist/ir.schema.json', execFileSync(process.execPath, ['dist/cli/main.js', 'schema']));
   });
   refresh('console', ['src/console'], 'dist/console', () => {
-    run('Building the console', [process.execPath, 'node_modules/vite/bin/vite.js', 'build', 'src/console']);
+    run('Building the console', [...vite, 'src/console']);
+  });
+  // It is slow to bundle, so it is stamped with only those files of the console that it takes.
+  const borrowed = ['api/credential.ts', 'shell/weft.svg', 'vite.config.ts'].map((file) => join('src/console', file));
+  refresh('explorer', [explorer, ...borrowed], 'dist/explorer', () => {
+    run('Building the API explorer', [...vite, explorer]);
   });
 }
 

@@ -4,19 +4,24 @@ import { fileURLToPath } from 'node:url';
 import serveFiles from '@fastify/static';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 
-const BUILD = new URL('../../dist/console/', import.meta.url);
-const NOT_A_PAGE = /^\/(assets|callbacks|files|graphql|v1)([/?]|$)/;
+const CONSOLE = new URL('../../dist/console/', import.meta.url);
+const EXPLORER = new URL('../../dist/explorer/', import.meta.url);
+const NOT_A_PAGE = /^\/(assets|callbacks|explorer\/assets|files|graphql|v1)([/?]|$)/;
 
 export async function consoleFiles(server: FastifyInstance): Promise<void> {
   // Each of these has a hash of its content in its name.
-  await server.register(serveFiles, {
-    root: fileURLToPath(new URL('assets', BUILD)),
-    prefix: '/assets/',
-    immutable: true,
-    maxAge: '1y',
-    suppressWarning: true,
-  });
+  for (const [prefix, build] of Object.entries({ '/assets/': CONSOLE, '/explorer/assets/': EXPLORER })) {
+    await server.register(serveFiles, {
+      root: fileURLToPath(new URL('assets', build)),
+      prefix,
+      immutable: true,
+      maxAge: '1y',
+      suppressWarning: true,
+      decorateReply: false,
+    });
+  }
   server.get('/', (_request, reply) => sendConsole(reply));
+  server.get('/explorer', (_request, reply) => sendExplorer(reply));
 }
 
 /** The console has one document, and finds the page from its address. */
@@ -26,18 +31,30 @@ export function asksForPage({ method, url, headers }: FastifyRequest): boolean {
 
 export async function sendConsole(reply: FastifyReply): Promise<FastifyReply> {
   const nonce = randomBytes(16).toString('base64');
+  const page = await readFile(new URL('index.html', CONSOLE), 'utf8');
+  return sendDocument(reply, page.replace('STYLE_NONCE', nonce), [
+    `style-src 'self' 'nonce-${nonce}'`,
+    "font-src 'self'",
+  ]);
+}
+
+/** GraphiQL's editor writes styles with no nonce, and its fonts are within its stylesheet. */
+async function sendExplorer(reply: FastifyReply): Promise<FastifyReply> {
+  const page = await readFile(new URL('index.html', EXPLORER), 'utf8');
+  return sendDocument(reply, page, ["style-src 'self' 'unsafe-inline'", "font-src 'self' data:"]);
+}
+
+function sendDocument(reply: FastifyReply, page: string, ownRules: string[]): FastifyReply {
   const policy = [
     "default-src 'none'",
     "script-src 'self'",
-    `style-src 'self' 'nonce-${nonce}'`,
+    ...ownRules,
     "img-src 'self' data:",
-    "font-src 'self'",
     "connect-src 'self'",
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
   ];
-  const page = await readFile(new URL('index.html', BUILD), 'utf8');
   return reply
     .headers({
       'content-security-policy': policy.join('; '),
@@ -46,5 +63,5 @@ export async function sendConsole(reply: FastifyReply): Promise<FastifyReply> {
       'x-content-type-options': 'nosniff',
     })
     .type('text/html; charset=utf-8')
-    .send(page.replace('STYLE_NONCE', nonce));
+    .send(page);
 }

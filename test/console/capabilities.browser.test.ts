@@ -8,7 +8,6 @@ const poll = (read) => expect.poll(read, { timeout: 60_000 });
 const button = (within, name) => within.getByRole('button', { name, exact: true });
 const field = (page, label) => page.getByRole('dialog').getByLabel(new RegExp(`^${label}( \\*)?$`));
 const go = (page, name) => page.getByRole('navigation', { name: 'Sections' }).getByRole('link', { name }).click();
-const shot = (page, name) => page.screenshot({ path: `scratch/${name}.png` }); // SHOT
 
 async function fill(page, values) {
   for (const [label, value] of Object.entries(values)) await field(page, label).fill(value);
@@ -29,7 +28,6 @@ async function tryIt(page, name, values, expected) {
   await fill(page, values);
   await button(page, 'Try').click();
   await page.getByRole('dialog').getByRole('status').getByText(expected).first().waitFor();
-  await shot(page, `try-${name}`); // SHOT
   await submit(page, 'Close');
 }
 
@@ -47,22 +45,33 @@ test('a developer registers, tries, edits and deletes models and tools', async (
   await submit(page, 'Register');
   await button(page, 'Edit writer').click();
   await fill(page, { Model: 'newer' });
-  await shot(page, 'model-edit'); // SHOT
   await submit(page, 'Save');
   await tryIt(page, 'writer', { Prompt: 'Greet' }, 'Hello <b>there</b>');
-  expect(model.requests).toMatchObject([{ headers: { authorization: 'Bearer sk-a-long-secret' }, body: { model: 'newer' } }]);
+  expect(model.requests).toMatchObject([
+    { headers: { authorization: 'Bearer sk-a-long-secret' }, body: { model: 'newer' } },
+  ]);
   const shared = page.getByRole('row').filter({ hasText: 'Global' });
   expect(await shared.getByRole('button').allInnerTexts()).toEqual(['Try']);
 
-  await weft.publish(chain([{ id: 'ask', type: 'llm', model: 'writer', prompt: 'Hi' }, { id: 'done', type: 'end' }], { id: 'greeter' }));
+  await weft.publish(
+    chain(
+      [
+        { id: 'ask', type: 'llm', model: 'writer', promptTemplate: 'Hi' },
+        { id: 'done', type: 'end' },
+      ],
+      { id: 'greeter' },
+    ),
+  );
   await button(page, 'Delete writer').click();
   await button(page, 'Delete').click();
   await page.getByRole('alert').getByText('greeter').waitFor();
-  await shot(page, 'model-delete'); // SHOT
   await submit(page, 'Cancel');
   await button(page, 'Delete default').click();
   await submit(page, 'Delete');
-  expect((await weft.query('{ models { nodes { name } } }')).models.nodes).toEqual([{ name: 'writer' }, { name: 'shared' }]);
+  expect((await weft.query('{ models { nodes { name } } }')).models.nodes).toEqual([
+    { name: 'writer' },
+    { name: 'shared' },
+  ]);
 
   await go(page, 'Tools');
   await button(page, 'Register tool').click();
@@ -74,7 +83,6 @@ test('a developer registers, tries, edits and deletes models and tools', async (
     'Value 1': 'another-secret',
     'Input schema': '{"type": "object", "properties": {"id": {"type": "string", "title": "Order"}}}',
   });
-  await shot(page, 'tool-new'); // SHOT
   await submit(page, 'Register');
   await tryIt(page, 'order', { Order: '7' }, '"total": 42');
   await button(page, 'Edit order').click();
@@ -89,7 +97,6 @@ test('a developer registers, tries, edits and deletes models and tools', async (
   await submit(page, 'Import');
   await page.getByRole('alert').getByText('peek').waitFor();
   await button(page, 'Edit shop_stock').waitFor();
-  await shot(page, 'tools'); // SHOT
   const builtIn = page.getByRole('row').filter({ hasText: 'Built in' }).first();
   expect(await builtIn.getByRole('button').allInnerTexts()).toEqual(['Try']);
 
@@ -100,7 +107,12 @@ test('a developer registers, tries, edits and deletes models and tools', async (
   await reader.getByRole('dialog').getByText('"title": "Order"').waitFor();
 });
 
-test('MCP servers, connections and agents, and what the operator shares', async ({ weft, tools, open, onTestFinished }) => {
+test('MCP servers, connections and agents, and what the operator shares', async ({
+  weft,
+  tools,
+  open,
+  onTestFinished,
+}) => {
   const mcp = await startMcpServer([{ name: 'find' }]);
   onTestFinished(mcp.close);
   tools.route('POST /hook', {});
@@ -119,7 +131,6 @@ test('MCP servers, connections and agents, and what the operator shares', async 
   await button(page, 'Register agent').click();
   await fill(page, { Name: 'echoer' });
   await choose(page, 'Workflow', 'Flow');
-  await shot(page, 'agent-new'); // SHOT
   await submit(page, 'Register');
   await tryIt(page, 'echoer', { Input: '{"value": "ping"}' }, '"value": "ping"');
 
@@ -127,7 +138,6 @@ test('MCP servers, connections and agents, and what the operator shares', async 
   await button(operator, 'Register connection').click();
   await choose(operator, 'Type', 'Webhook');
   await fill(operator, { Name: 'alerts', URL: `${tools.url}/hook`, 'Signing secret': 'sixteen-characters-or-more' });
-  await shot(operator, 'connection-new'); // SHOT
   await submit(operator, 'Register');
   await button(operator, 'Edit alerts').waitFor();
 
@@ -145,13 +155,14 @@ test('a knowledge base is filled, shows how indexing went, and is searched', asy
   await page.getByRole('link', { name: 'handbook' }).click();
 
   const file = (name, text) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
-  await page.locator('input[type=file]').setInputFiles([file('refunds.txt', 'Refunds take five days.'), file('blank.txt', ' ')]);
+  await page
+    .locator('input[type=file]')
+    .setInputFiles([file('refunds.txt', 'Refunds take five days.'), file('blank.txt', ' ')]);
   await button(page, 'Paste text').click();
   await fill(page, { Name: 'shipping', Text: 'Parcels leave <i>daily</i>.' });
   await submit(page, 'Add');
   await poll(() => page.getByRole('cell', { name: 'Indexed' }).count()).toBe(2);
   await page.getByRole('cell', { name: /^Failed ./ }).waitFor();
-  await shot(page, 'base'); // SHOT
 
   await button(page, 'Delete blank.txt').click();
   await submit(page, 'Delete');
@@ -160,7 +171,6 @@ test('a knowledge base is filled, shows how indexing went, and is searched', asy
   await page.getByRole('searchbox', { name: 'Query' }).fill('parcel');
   await page.keyboard.press('Enter');
   await page.getByRole('article').waitFor();
-  await shot(page, 'search'); // SHOT
   expect(await page.getByRole('article').innerText()).toMatch(/shipping.*Score \d.*Parcels leave <i>daily<\/i>/s);
 
   const reader = await open(await weft.member('configurator'), page.url().split('?')[0]);
@@ -179,7 +189,6 @@ test('the list of runs is live, is filtered by its address, and holds still when
   page.on('request', (request) => request.postData()?.includes('query RunList') && reads++);
   while (!(await button(page, 'Show the latest').isVisible())) await echo.start().untilFinished();
   for (let more = 0; more < 5; more++) await echo.start().untilFinished();
-  await shot(page, 'runs'); // SHOT
   expect(reads).toBeLessThanOrEqual(6);
 
   await choose(page, 'Status', 'Waiting');
@@ -199,14 +208,16 @@ test('the list of runs is live, is filtered by its address, and holds still when
   const runner = await open(await weft.member('runner'), `/w/${weft.workspaceId}/workflows/${echo.id}/runs`);
   await runner.getByText('No runs yet').waitFor();
   await button(runner, 'Run').click();
-  await runner.getByRole('dialog').getByRole('button', { name: /^(Run|Start)/ }).click();
+  await runner
+    .getByRole('dialog')
+    .getByRole('button', { name: /^(Run|Start)/ })
+    .click();
   await runner.waitForURL(/runs\/run_/);
   await runner.goBack();
   await runner.getByRole('cell', { name: 'Completed' }).waitFor();
-  await shot(runner, 'runs-own'); // SHOT
 });
 
-test('a schedule is made from a preset, changed, paused and deleted', async ({ weft, open }) => {
+test('a schedule is made from a preset, changed, paused and deleted', async ({ server, weft, open }) => {
   const workflow = await weft.publish(echoFlow({ stateSchema: { value: { type: 'string' } } }));
   const read = async () => (await workflow.read('schedules { nodes { cron timeZone input paused } }')).schedules.nodes;
   const page = await open(weft, `/w/${weft.workspaceId}/schedules`, { timezoneId: 'Europe/Paris' });
@@ -216,9 +227,10 @@ test('a schedule is made from a preset, changed, paused and deleted', async ({ w
   await choose(page, 'Repeat', 'Every week');
   await choose(page, 'On', 'Friday');
   await fill(page, { Name: 'Report', At: '07:30', '[Vv]alue': 'sales' });
-  await shot(page, 'schedule-new'); // SHOT
   await submit(page, 'Create');
-  expect(await read()).toEqual([{ cron: '30 7 * * 5', timeZone: 'Europe/Paris', input: { value: 'sales' }, paused: false }]);
+  expect(await read()).toEqual([
+    { cron: '30 7 * * 5', timeZone: 'Europe/Paris', input: { value: 'sales' }, paused: false },
+  ]);
   await page.getByTitle('Show the next ticks').click();
   await poll(() => page.getByText(/^Friday, .*7:30/).count()).toBe(5);
   await page.keyboard.press('Escape');
@@ -230,8 +242,9 @@ test('a schedule is made from a preset, changed, paused and deleted', async ({ w
   await page.getByText('never fires').waitFor();
   await fill(page, { Expression: '*/2 * * * * *' });
   await submit(page, 'Save');
-  await page.getByRole('link', { name: /^Last run/ }).waitFor();
-  await shot(page, 'schedules'); // SHOT
+  await poll(
+    async () => (await server.runChore('schedules'), page.getByRole('link', { name: /^Last run/ }).count()),
+  ).toBe(1);
   await button(page, 'Pause Report').click();
   await button(page, 'Resume Report').waitFor();
   expect(await read()).toMatchObject([{ input: { value: 'sales' }, paused: true }]);
@@ -243,4 +256,24 @@ test('a schedule is made from a preset, changed, paused and deleted', async ({ w
   await button(page, 'Delete Report').click();
   await submit(page, 'Delete');
   expect(await read()).toEqual([]);
+});
+
+test('GraphiQL queries and subscribes as the viewer, and keeps no copy of the credential', async ({ weft, open }) => {
+  const run = await (await weft.publish(echoFlow())).start();
+  const member = await weft.member('viewer');
+  const page = await open(member, '/api');
+  const href = await page.getByRole('link', { name: 'Open GraphiQL' }).getAttribute('href');
+  const policy = (await page.goto(href)).headers()['content-security-policy'];
+  expect(policy).toMatch(/^default-src 'none'; script-src 'self'; /);
+
+  await page.getByText('permissions').click();
+  await page.keyboard.press('Control+Enter');
+  await page.getByText('workflows.read').waitFor();
+  await page.keyboard.press('Control+A');
+  await page.keyboard.insertText(`subscription { runEvents(runId: "${run.id}") { type } }`);
+  await page.keyboard.press('Control+Enter');
+  await page.getByText('RUN_FINISHED').waitFor();
+
+  const stored = await page.evaluate('[...Object.entries(localStorage), ...Object.entries(sessionStorage)]');
+  expect(stored.filter(([, value]) => value.includes(member.key)).map(([key]) => key)).toEqual(['weft.credential']);
 });

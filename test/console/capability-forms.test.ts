@@ -12,12 +12,21 @@ const fields = [
 ];
 
 test('a registration sends all that is filled in, and an update only what was changed', () => {
-  const edits = { 'http.url': 'u', 'http.headers': [['__proto__', 'x'], ['', '']] };
+  const edits = {
+    'http.url': 'u',
+    'http.headers': [
+      ['__proto__', 'x'],
+      ['', ''],
+    ],
+  };
   expect(JSON.stringify(toInput(fields, edits, false))).toBe(
     '{"description":"Old","only":["a","b"],"http":{"url":"u","headers":{"__proto__":"x"}}}',
   );
   expect(toInput(fields, { only: 'a\n b\n', 'http.url': '', 'http.headers': [] }, true)).toEqual({});
-  expect(toInput(fields, { description: '', 'http.headers': null }, true)).toEqual({ description: null, http: { headers: null } });
+  expect(toInput(fields, { description: '', 'http.headers': null }, true)).toEqual({
+    description: null,
+    http: { headers: null },
+  });
 });
 
 test.for([

@@ -102,7 +102,9 @@ function Control({ field: { control, options }, value, onChange, ...common }: Co
     case 'secret':
       return <PasswordInput {...typed} autoComplete="new-password" />;
     case 'number':
-      return <NumberInput {...typed} allowNegative={false} hideControls onChange={(number) => onChange(String(number))} />;
+      return (
+        <NumberInput {...typed} allowNegative={false} hideControls onChange={(number) => onChange(String(number))} />
+      );
     case 'check':
       return (
         <Checkbox {...common} checked={value === true} onChange={(event) => onChange(event.currentTarget.checked)} />
