@@ -1,12 +1,10 @@
-import { Button, MantineThemeProvider, Stack } from '@mantine/core';
-import { SearchX } from 'lucide-react';
-import { useMemo, useState } from 'react';
+import { MantineThemeProvider, Stack } from '@mantine/core';
+import { useMemo } from 'react';
 import type { JsonObject } from '../api/json.js';
 import type { Finding } from '../ir/finding.js';
 import { useNodeTypes } from '../ir/node-types.js';
 import { listNodes } from '../ir/nodes.js';
 import { renameNode } from '../ir/rename-node.js';
-import { EmptyState } from '../ui/empty-state.js';
 import { NO_SCOPE } from './fields/scope.js';
 import { FindingsProvider } from './findings.js';
 import { FormContext } from './form-context.js';
@@ -31,17 +29,14 @@ const dense = {
   components: {
     ...Object.fromEntries(INPUTS.map((name) => [name, { defaultProps: { size: 'xs' } }])),
     // Or every exit would hold an option for every node, and render them at each keystroke.
-    Combobox: { defaultProps: { keepMounted: false } },
+    Combobox: { defaultProps: { keepMounted: false, shadow: 'md' } },
   },
 };
 
 export function Inspector({ ir, nodeId, findings, onSelect, onChange }: Props) {
   const types = useNodeTypes();
   const nodes = useMemo(() => listNodes(ir, types), [ir, types]);
-  // The selection follows a new id a moment later, and an undo not at all. The form stays, and so does the focus.
-  const [aliases, setAliases] = useState<(string | null)[]>([]);
-  const placed =
-    nodes.find(({ id }) => id === nodeId) ?? nodes.find(({ id }) => aliases.includes(nodeId) && aliases.includes(id));
+  const placed = nodes.find(({ id }) => id === nodeId);
 
   const shown = useMemo(() => {
     if (!placed) return findings.filter((finding) => !nodes.some(({ id }) => id === finding.nodeId));
@@ -51,7 +46,6 @@ export function Inspector({ ir, nodeId, findings, onSelect, onChange }: Props) {
   }, [findings, nodes, placed]);
 
   function rename(from: string, to: string) {
-    setAliases([from, to]);
     onChange?.(renameNode(ir, types, from, to));
     onSelect(to);
   }
@@ -60,23 +54,14 @@ export function Inspector({ ir, nodeId, findings, onSelect, onChange }: Props) {
   return (
     <MantineThemeProvider theme={dense}>
       <FormContext value={{ readOnly: !onChange, nodes, scope: NO_SCOPE, onSelect }}>
+        {/* Keyed by place, so that the form and the focus outlast a change of id. */}
         <FindingsProvider key={pointerOf(placed?.path ?? [])} findings={shown}>
           <section aria-label="Inspector" className={classes.panel}>
             <Stack gap="sm" p="md">
-              {placed && <NodeForm ir={slot} placed={placed} onRename={(to) => rename(placed.id, to)} />}
-              {nodeId === null && <WorkflowForm ir={slot} />}
-              {nodeId !== null && !placed && (
-                <EmptyState
-                  icon={SearchX}
-                  title="There is no such node"
-                  action={
-                    <Button variant="default" size="xs" onClick={() => onSelect(null)}>
-                      Workflow settings
-                    </Button>
-                  }
-                >
-                  It may have been renamed or deleted.
-                </EmptyState>
+              {placed ? (
+                <NodeForm ir={slot} placed={placed} onRename={(to) => rename(placed.id, to)} />
+              ) : (
+                <WorkflowForm ir={slot} />
               )}
             </Stack>
           </section>

@@ -24,12 +24,12 @@ export function RuleRow({ rule, label, onChange, onRemove }: Props) {
   const { readOnly } = useForm();
   const field = fieldAt(useReadable().byPath, pathIn(rule));
   const isText = field?.type === 'string';
-  const [text, keep] = useTyped(rule.value, showOperand(rule.value, isText));
+  const [text, keep] = useTyped([rule.value, isText], showOperand(rule.value, isText));
   const isLeftOut = rule.field.trim() === '' && text !== '';
 
   function type(next: string) {
     const value = readOperand(next, isText);
-    keep(next, value);
+    keep(next, [value, isText]);
     onChange({ ...rule, value }, `${label} value`);
   }
 
