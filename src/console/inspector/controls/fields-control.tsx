@@ -72,7 +72,6 @@ function Details({ slot, name, place, Inner }: FieldProps) {
   const schema = detailsOf(field, place, useReducers());
   return (
     <Stack gap="xs" role="group" aria-label={`Field ${name}`} className={classes.nested}>
-      <Keys slot={slot} schema={schema} Inner={Inner} />
       {(field.type === 'array' || field.items !== undefined) && (
         <div className={classes.row}>
           <span className={classes.rowLabel}>Each item</span>
@@ -85,6 +84,7 @@ function Details({ slot, name, place, Inner }: FieldProps) {
       {(field.type === 'object' || field.properties !== undefined) && (
         <FieldsControl slot={slotAt(slot, 'properties')} label="Properties" place="inner" Inner={Inner} />
       )}
+      <Keys slot={slot} schema={schema} Inner={Inner} />
       <OtherKeys slot={slot} known={['type', 'items', 'properties', ...Object.keys(propertiesOf(schema))]} />
     </Stack>
   );
