@@ -3,6 +3,7 @@ import { type Edge, type Node, Position } from '@xyflow/react';
 import type { Finding } from '../ir/finding.js';
 import type { NodeTypes } from '../ir/node-types.js';
 import type { Light, Lights } from './lights.js';
+import type { Detour } from './model/detour.js';
 import { type Figure, keyOf } from './model/figures.js';
 import { CARD, type Seat } from './model/geometry.js';
 import type { Link } from './model/links.js';
@@ -23,11 +24,11 @@ type Face = Pick<Figure, 'name' | 'shape' | 'seats' | 'enterable'> & {
 export type CardNode = Node<Face, 'card'>;
 /** `below` is how far each end's node reaches under it, which an edge that goes back has to clear. */
 export type LinkEdge = Edge<
-  { below: [number, number]; state: 'plain' | 'taken' | 'untaken'; isError: boolean },
+  { below: [number, number]; state: 'plain' | 'taken' | 'untaken'; isError: boolean; detour?: Detour },
   'link'
 >;
 
-export const PORT_SIZE = 10;
+const PORT_SIZE = 10;
 const SPARE_INSET = 28;
 
 /** The middle of a port, from its node's corner. */
@@ -78,7 +79,7 @@ export function nodesOf(figures: Figure[], types: NodeTypes, findings: Finding[]
   });
 }
 
-export function edgeOf({ key, from, port, to }: Link, lights: Lights | undefined): LinkEdge {
+export function edgeOf({ key, from, port, to, detour }: Link, lights: Lights | undefined): LinkEdge {
   const taken = lights?.get(from.placed.id)?.exits.includes(port.exit);
   const state = taken ? 'taken' : lights?.size ? 'untaken' : 'plain';
   const seat = from.seats.find(({ exit }) => exit === port.exit)!;
@@ -89,6 +90,11 @@ export function edgeOf({ key, from, port, to }: Link, lights: Lights | undefined
     sourceHandle: keyOf(port.exit),
     target: to.key,
     ariaLabel: `${from.name} to ${to.name}${port.exit === 'next' ? '' : `: ${port.label}`}${taken ? ' (taken)' : ''}`,
-    data: { below: [from.height - seat.y, to.height - CARD.height / 2], state, isError: port.exit === 'errorNext' },
+    data: {
+      below: [from.height - seat.y, to.height - CARD.height / 2],
+      state,
+      isError: port.exit === 'errorNext',
+      detour,
+    },
   };
 }

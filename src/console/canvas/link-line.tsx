@@ -2,13 +2,22 @@ import { BaseEdge, type EdgeProps, getBezierPath, getSmoothStepPath } from '@xyf
 import { memo } from 'react';
 import classes from './canvas.module.css';
 import type { LinkEdge } from './elements.js';
+import type { Detour } from './model/detour.js';
 
 const CLEARANCE = 22;
+
+function pathAround(ends: Record<'sourceX' | 'sourceY' | 'targetX' | 'targetY', number>, detour: Detour): string {
+  const { sourceX, sourceY, targetX, targetY } = ends;
+  const [left, right, y] = [sourceX + detour.left, sourceX + detour.right, sourceY + detour.y];
+  const bend = (x1: number, y1: number, x2: number, y2: number) =>
+    `C${(x1 + x2) / 2},${y1} ${(x1 + x2) / 2},${y2} ${x2},${y2}`;
+  return `M${sourceX},${sourceY} ${bend(sourceX, sourceY, left, y)} H${right} ${bend(right, y, targetX, targetY)}`;
+}
 
 /** An edge that goes back runs beneath both of its nodes. */
 export const LinkLine = memo(function LinkLine(props: EdgeProps<LinkEdge>) {
   const { sourceX, sourceY, targetX, targetY, sourcePosition, targetPosition, selected } = props;
-  const { below, state, isError } = props.data!;
+  const { below, state, isError, detour } = props.data!;
   const ends = { sourceX, sourceY, targetX, targetY, sourcePosition, targetPosition };
   const [sourceFoot, targetFoot] = [sourceY + below[0], targetY + below[1]];
   const isFarBelow = targetY - sourceFoot > 2 * CLEARANCE;
@@ -16,7 +25,9 @@ export const LinkLine = memo(function LinkLine(props: EdgeProps<LinkEdge>) {
   const [path] =
     targetX < sourceX - CLEARANCE
       ? getSmoothStepPath({ ...ends, centerY, borderRadius: 12, offset: 18 })
-      : getBezierPath(ends);
+      : detour && sourceX + detour.right < targetX
+        ? [pathAround(ends, detour)]
+        : getBezierPath(ends);
   return (
     <g
       className={classes.link}

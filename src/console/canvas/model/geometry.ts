@@ -12,7 +12,7 @@ export interface Size {
 export type Box = Point & Size;
 
 export const CARD = { width: 220, height: 56 };
-export const ROW_HEIGHT = 24;
+const ROW_HEIGHT = 24;
 /** Between a loop's wall and its nodes. */
 export const PADDING = 24;
 export const GAP = { x: 56, y: 36 };

@@ -1,3 +1,4 @@
+import { type Detour, detourOf } from './detour.js';
 import { type Figure, keyOf } from './figures.js';
 import type { Port } from './ports.js';
 
@@ -6,6 +7,7 @@ export interface Link {
   from: Figure;
   port: Port;
   to: Figure;
+  detour?: Detour;
 }
 
 /** The edges that can be drawn. An exit to a node that is missing, or beyond a loop's wall, has none. */
@@ -13,10 +15,12 @@ export function linksOf(figures: Figure[]): Link[] {
   const byId = new Map<string, Figure[]>();
   for (const figure of figures) byId.set(figure.placed.id, [...(byId.get(figure.placed.id) ?? []), figure]);
   return figures.flatMap((from) =>
-    from.ports.flatMap((port) =>
+    from.ports.flatMap((port, index) =>
       port.targets.flatMap((id) => {
         const to = byId.get(id)?.find(({ parent }) => parent === from.parent);
-        return to ? [{ key: `${from.key}%${keyOf(port.exit)}%${to.key}`, from, port, to }] : [];
+        if (!to) return [];
+        const detour = detourOf(from, from.seats[index]!.y, to, figures);
+        return [{ key: `${from.key}%${keyOf(port.exit)}%${to.key}`, from, port, to, detour }];
       }),
     ),
   );
