@@ -110,7 +110,13 @@ function Control({ field: { control, options }, value, onChange, ...common }: Co
         <Checkbox {...common} checked={value === true} onChange={(event) => onChange(event.currentTarget.checked)} />
       );
     case 'json':
-      return <JsonField {...common} value={value ?? undefined} onChange={(json) => onChange(json ?? null)} />;
+      return (
+        <JsonField
+          {...common}
+          value={value === '' ? undefined : (value ?? undefined)}
+          onChange={(json) => onChange(json ?? '')}
+        />
+      );
     default: {
       const Own = control === 'pairs' ? PairsControl : control;
       return <Own {...common} value={value} onChange={onChange} />;
