@@ -1,6 +1,6 @@
 import type { Client, CombinedError } from 'urql';
 import { describeError } from '../api/describe-error.js';
-import { type Json, type JsonObject, isObject } from '../api/json.js';
+import { type Json, type JsonObject, isObject, sealed } from '../api/json.js';
 import { graphql } from '../generated/index.js';
 import type { Finding } from '../ir/finding.js';
 
@@ -89,11 +89,6 @@ export function connectDraft(client: Client, workspaceId: string, workflowId: st
     },
     check: async (ir) => (await client.query(CHECK, { workspaceId, ir: sealed(ir) })).data?.workflowCheck,
   };
-}
-
-/** urql walks through variables, and would call a state field named `toJSON`. Only `JSON.stringify` passes a key. */
-function sealed(ir: JsonObject): Json {
-  return { toJSON: (key?: string) => (key === undefined ? JSON.stringify(ir) : ir) } as unknown as Json;
 }
 
 function failureOf(error: CombinedError): Failure {

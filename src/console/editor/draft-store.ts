@@ -14,6 +14,8 @@ export interface DraftState extends History {
   stored: Stored;
   save: SaveState;
   isUnsaved: boolean;
+  /** What the history began with. Any other undo has to begin anew when this changes. */
+  firstRevision: number;
 }
 
 /** Work that the server does not have, and the revision that it began from. */
@@ -26,6 +28,7 @@ export function createDraftStore(server: DraftServer, opened: Stored) {
   const listeners = new Set<() => void>();
   const autosave = createAutosave(server, opened, publish);
   let history = beginHistory(opened.ir);
+  let firstRevision = opened.revision;
   let typed: DraftState['typed'];
   /** Stands in for the findings of a save, while there can be none. */
   let checked: { ir: JsonObject; over: Stored; findings: Finding[] } | undefined;
@@ -36,7 +39,7 @@ export function createDraftStore(server: DraftServer, opened: Stored) {
     const { stored, state: save } = autosave.read();
     if (checked?.over !== stored || save.kind === 'saved') checked = undefined;
     const isUnsaved = save.kind !== 'saved' || typed?.problem !== undefined;
-    return { ...history, typed, findings: (checked ?? stored).findings, stored, save, isUnsaved };
+    return { ...history, typed, findings: (checked ?? stored).findings, stored, save, isUnsaved, firstRevision };
   }
 
   function publish() {
@@ -96,6 +99,7 @@ export function createDraftStore(server: DraftServer, opened: Stored) {
       const theirs = await server.read();
       if (theirs.kind !== 'stored') return theirs;
       history = beginHistory(theirs.ir);
+      firstRevision = theirs.revision;
       autosave.rebase(theirs, theirs.ir);
       moveTo(history);
       return undefined;

@@ -76,13 +76,17 @@ export function Editor({ opened }: { opened: Stored }) {
             )}
           </Splitter.Pane>
           <Splitter.Pane defaultSize="400px" min="300px" max="800px">
-            <SidePanel {...{ draft, nodes, nodeId, run, show, onChange, saveFirst }} panel={view.panel} />
+            <SidePanel
+              key={draft.firstRevision}
+              {...{ draft, nodes, nodeId, run, show, onChange, saveFirst }}
+              panel={view.panel}
+            />
           </Splitter.Pane>
         </Splitter>
         {isJson && (
           <div className={classes.cover}>
             <Suspense fallback={<Loading />}>
-              <JsonEditor store={store} draft={draft} readOnly={!mayEdit} />
+              <JsonEditor key={draft.firstRevision} store={store} draft={draft} readOnly={!mayEdit} />
             </Suspense>
           </div>
         )}

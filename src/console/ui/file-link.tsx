@@ -4,6 +4,7 @@ import { useState } from 'react';
 import { readCredential } from '../api/credential.js';
 import type { UploadedFile } from '../api/upload.js';
 import { announceRefusals } from './refusals.js';
+import { download } from './download.js';
 
 /** A plain link would not carry the credential. */
 export function FileLink({ file }: { file: UploadedFile }) {
@@ -12,7 +13,7 @@ export function FileLink({ file }: { file: UploadedFile }) {
   async function save() {
     setBusy(true);
     try {
-      await download(file);
+      await fetchFile(file);
     } catch (error) {
       announceRefusals([{ code: 'REQUEST_FAILED', message: `The download failed. ${(error as Error).message}` }]);
     }
@@ -43,17 +44,14 @@ export function FileLink({ file }: { file: UploadedFile }) {
   );
 }
 
-async function download({ id, name }: UploadedFile): Promise<void> {
+async function fetchFile({ id, name }: UploadedFile): Promise<void> {
   const headers = { authorization: `Bearer ${readCredential()}` };
   const response = await fetch(`/files/${encodeURIComponent(id)}`, { headers });
   if (!response.ok) {
     const { errors } = (await response.json()) as { errors?: { message: string }[] };
     throw new Error(errors?.[0]?.message);
   }
-  // A blob has the console's origin, so it must never have a type that a browser would run.
-  const href = URL.createObjectURL(new Blob([await response.blob()], { type: 'application/octet-stream' }));
-  Object.assign(document.createElement('a'), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  download(name, await response.blob());
 }
 
 function formatSize(bytes: number): string {

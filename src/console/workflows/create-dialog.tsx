@@ -1,6 +1,7 @@
 import { TextInput } from '@mantine/core';
 import { useState } from 'react';
 import { useNavigate } from 'react-router';
+import type { JsonObject } from '../api/json.js';
 import { useAction } from '../api/use-action.js';
 import { graphql } from '../generated/index.js';
 import { paths } from '../shell/paths.js';
@@ -22,6 +23,12 @@ const CREATE = graphql(`
   }
 `);
 
+/** It has no problems, and with the start selected, a node from the palette goes between the two. */
+const FIRST_NODES: JsonObject[] = [
+  { id: 'start', type: 'start', next: 'end' },
+  { id: 'end', type: 'end' },
+];
+
 const keyFrom = (name: string) => (name.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join('_');
 
 export function CreateDialog({ onClose }: { onClose(this: void): void }) {
@@ -33,9 +40,9 @@ export function CreateDialog({ onClose }: { onClose(this: void): void }) {
   const key = ownKey ?? keyFrom(name);
 
   async function submit() {
-    const ir = { id: key.trim(), name: name.trim(), nodes: [{ id: 'start', type: 'start' }] };
+    const ir = { id: key.trim(), name: name.trim(), nodes: FIRST_NODES };
     const workflow = (await create.run({ input: { workspaceId, ir } }))?.workflow;
-    if (workflow) await navigate(paths.workflow(workspaceId, workflow.id));
+    if (workflow) await navigate(`${paths.workflow(workspaceId, workflow.id)}?node=start`);
   }
 
   const field = { required: true, withAsterisk: false, maxLength: 255, pattern: '.*\\S.*' };

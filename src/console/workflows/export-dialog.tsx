@@ -63,8 +63,8 @@ export function ExportDialog({ workflow: { id: workflowId, key, liveVersion }, s
   return (
     <FormDialog title="Export" submit="Download" action={{ busy, refusals }} onSubmit={submit} onClose={onClose}>
       <Text size="sm" c="dimmed">
-        One file with the workflow, the workflows that it runs, its test cases and a list of what it needs. It holds no
-        secrets.
+        One file with the workflow, the workflows that it runs, its test cases and a list of what it needs. The keys and
+        addresses of models and tools are left out.
       </Text>
       <Select
         label="Version"
