@@ -43,9 +43,12 @@ try {
   await page.getByRole('button', { name: 'Start run' }).click();
   await page.getByRole('button', { name: 'Approve', exact: true }).waitFor();
   await page.getByRole('button', { name: /^rate_risk / }).click();
-  await page.getByText('"output": "low"').waitFor();
+  await page.getByRole('tab', { name: 'State' }).click();
+  await page.getByRole('group', { name: 'riskLevel' }).waitFor();
   await page.getByRole('button', { name: /^route / }).click();
   await page.getByText('Not taken').waitFor();
+  // A click on the bare canvas ends the selection, and leaves the steps open.
+  await page.getByRole('region', { name: 'Canvas' }).click({ position: { x: 20, y: 20 } });
   await page.getByRole('heading', { name: 'Steps' }).evaluate((heading) => heading.scrollIntoView());
   await page.mouse.move(0, 0);
   await page.screenshot({ path: `${root}docs/images/console.png`, animations: 'disabled' });
