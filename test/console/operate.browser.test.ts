@@ -6,6 +6,8 @@ import { approvalFlow, chain } from '../support/flows.js';
 
 const test = consoleTestWith({ limits: { uploadBytes: 10_000 } });
 
+const HOSTILE = '<img src=x onerror=alert(1)>';
+const hostileElements = (page) => page.locator('img[src=x], [onerror]').count();
 const aFile = (name, text = 'Taxi, 42 euros') => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
 const button = (within, name) => within.getByRole('button', { name, exact: true });
 const pathOf = (weft, workflow, tab) => `/w/${weft.workspaceId}/workflows/${workflow.id}/${tab}`;
@@ -219,4 +221,33 @@ test('an approver decides on a phone, is told when too late, and hands over', as
   const [{ assignees }] = (await fourth.read('pendingApprovals { assignees { roles users { name } } }'))
     .pendingApprovals;
   expect(assignees).toEqual({ roles: [], users: [{ name: 'Bob' }] });
+});
+
+test('the editor runs a draft and chats with one, and hostile text stays text', async ({ weft, model, open }) => {
+  const review = { id: 'review', type: 'human', title: 'Send {{ said }}?', next: [] };
+  const workflow = await weft.publish(chain([{ id: 'done', type: 'end' }]));
+  const stateSchema = { topic: { type: 'string', required: true } };
+  await workflow.save(chain([{ id: 'done', type: 'end', output: { about: '$.topic' } }], { stateSchema }));
+  const editor = `/w/${weft.workspaceId}/workflows/${workflow.id}?panel=test`;
+  const page = await open(weft, editor);
+  const trace = page.getByRole('region', { name: 'Trace' });
+
+  await page.getByRole('form', { name: 'Run input' }).getByLabel('topic').fill('Looms');
+  await button(page, 'Start run').click();
+  await trace.getByText('"about": "Looms"').waitFor();
+
+  await workflow.save(chain([answer({ outputMapping: { said: '$.output' } }), review]));
+  model.script(HOSTILE);
+  await page.goto(editor);
+  await page.getByRole('textbox', { name: 'Message' }).fill('Hi');
+  await page.keyboard.press('Enter');
+  const reply = page.getByRole('group', { name: 'Reply 1' });
+  await reply.getByRole('heading', { name: `Send ${HOSTILE}?` }).waitFor();
+  await reply.getByText(HOSTILE, { exact: true }).waitFor();
+  expect(await hostileElements(page)).toBe(0);
+
+  await page.getByRole('tab', { name: 'Trace' }).click();
+  await trace.getByRole('button', { name: /^answer / }).click();
+  await trace.getByRole('group', { name: 'Step answer' }).getByText(`"output": "${HOSTILE}"`).waitFor();
+  expect(await hostileElements(page)).toBe(0);
 });
