@@ -5,7 +5,7 @@ import { withSystem } from '../../src/db/system.js';
 import { createTestDatabase } from './database.js';
 
 /** With `worker: false`, runs stay queued until `server.work()`. */
-export type ServerOptions = Partial<WeftOptions> & { worker?: boolean };
+export type ServerOptions = Partial<WeftOptions> & { worker?: boolean; port?: number };
 
 /** A Weft in this process, on a free loopback port and a database of its own. */
 export async function startServer(initial: ServerOptions = {}) {
@@ -15,7 +15,7 @@ export async function startServer(initial: ServerOptions = {}) {
   let clockAheadMs = 0;
   let queries = 0;
 
-  async function start({ worker = true, ...options }: ServerOptions) {
+  async function start({ worker = true, port = 0, ...options }: ServerOptions) {
     weft = await createWeft({
       database: server.location,
       secretKey: 'a secret key for tests, of enough length',
@@ -28,7 +28,7 @@ export async function startServer(initial: ServerOptions = {}) {
     });
     server.services = weft.services;
     watchListeners(weft.services.db, listening);
-    server.url = await weft.listen({ host: '127.0.0.1', port: 0 });
+    server.url = await weft.listen({ host: '127.0.0.1', port });
     if (worker) server.work();
   }
 

@@ -1,14 +1,18 @@
-import { createClient as createSocket } from 'graphql-ws';
+import { type Client as Socket, createClient as createSocket } from 'graphql-ws';
 import {
+  type AnyVariables,
   Client,
   type Operation,
+  type TypedDocumentNode,
+  createRequest,
   fetchExchange,
   makeOperation,
   mapExchange,
   stringifyDocument,
-  subscriptionExchange,
 } from 'urql';
 import { readCredential, setCredential } from './credential.js';
+
+const sockets = new WeakMap<Client, Socket>();
 
 /** It has no cache: a page reads when it opens, and again when it has changed something. */
 export function createClient(credential: string | null): Client {
@@ -21,7 +25,7 @@ export function createClient(credential: string | null): Client {
     retryAttempts: 0,
   });
 
-  return new Client({
+  const client = new Client({
     url: '/graphql',
     preferGetMethod: false,
     fetchOptions: { headers: authorization ? { authorization } : {} },
@@ -34,13 +38,25 @@ export function createClient(credential: string | null): Client {
         },
       }),
       fetchExchange,
-      subscriptionExchange({
-        forwardSubscription: ({ query = '', variables }) => ({
-          subscribe: (sink) => ({ unsubscribe: socket.subscribe({ query, variables }, sink) }),
-        }),
-      }),
     ],
   });
+  sockets.set(client, socket);
+  return client;
+}
+
+/** Subscriptions go around urql, which gives the last event again at their end, and would not send a refused one anew. */
+export const socketOf = (client: Client) => sockets.get(client)!;
+
+/** Above the hashes that urql has for keys. */
+let lastKey = 2 ** 32;
+
+/** `client.query` would share the answer to a like request that is under way, which may be from before a change. */
+export function askAnew<Data, Variables extends AnyVariables>(
+  client: Client,
+  query: TypedDocumentNode<Data, Variables>,
+  variables: Variables,
+) {
+  return client.executeQuery<Data, Variables>({ ...createRequest(query, variables), key: ++lastKey });
 }
 
 /**

@@ -1,10 +1,12 @@
-import { useSyncExternalStore } from 'react';
+import { useEffect, useSyncExternalStore } from 'react';
 
 const KEY = 'weft.credential';
 
+let held: string | null = null;
+
 /** A session's token or a key. All tabs share it. */
 export function readCredential(): string | null {
-  return localStorage.getItem(KEY);
+  return held ?? localStorage.getItem(KEY);
 }
 
 let hasLeft = false;
@@ -27,6 +29,18 @@ export function setCredential(credential: string | null): void {
 
 export function useCredential(): string | null {
   return useSyncExternalStore(watch, readCredential);
+}
+
+/** Meanwhile this tab stays as it is, even if its credential is refused, here or in another tab. */
+export function useCredentialHeld(isHeld: boolean): void {
+  useEffect(() => {
+    if (!isHeld) return undefined;
+    held = readCredential();
+    return () => {
+      held = null;
+      dispatchEvent(new Event('storage'));
+    };
+  }, [isHeld]);
 }
 
 function watch(onChange: () => void): () => void {

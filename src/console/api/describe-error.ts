@@ -1,5 +1,3 @@
-import type { CombinedError } from 'urql';
-
-export function describeError({ graphQLErrors }: CombinedError): string {
+export function describeError({ graphQLErrors }: { graphQLErrors: readonly { message: string }[] }): string {
   return graphQLErrors[0]?.message ?? 'The server could not be reached. Check your connection, and try again.';
 }

@@ -1,8 +1,22 @@
 import { useEffect, useEffectEvent, useState } from 'react';
-import { type AnyVariables, type TypedDocumentNode, useClient } from 'urql';
+import { type AnyVariables, type TypedDocumentNode, stringifyDocument, useClient } from 'urql';
+import { graphql } from '../generated/index.js';
+import { socketOf } from './client.js';
 import { describeError } from './describe-error.js';
 
+const CREDENTIAL = graphql(`
+  query CheckCredential {
+    viewer {
+      permissions
+    }
+  }
+`);
+
 const RECONNECT_MS = 2000;
+/** `UNAUTHENTICATED` also ends the subscriptions of a rotated key whose old secret still works. */
+const MAY_PASS = ['CHANGES_MISSED', 'INTERNAL_SERVER_ERROR', 'RATE_LIMITED', 'UNAUTHENTICATED'];
+
+type Fault = { message: string; extensions?: Readonly<Record<string, unknown>> };
 
 interface Following<Data, Variables> {
   /** It begins anew when this changes, and does nothing while it is null. */
@@ -21,27 +35,47 @@ export function useFollow<Data, Variables extends AnyVariables>(
 ): string | undefined {
   const client = useClient();
   const [problem, setProblem] = useState<string>();
-  const subscribe = useEffectEvent(() => client.subscription(subscription, variables()));
+  const request = useEffectEvent(() => ({
+    query: stringifyDocument(subscription),
+    variables: variables() as Record<string, unknown>,
+  }));
   const hear = useEffectEvent(onData);
   const noteGap = useEffectEvent(() => onGap?.());
 
   useEffect(() => {
     if (key === null) return undefined;
-    let current: { unsubscribe(): void };
+    let close: () => void;
     let timer: number | undefined;
+
     function open() {
-      setProblem(undefined);
-      current = subscribe().subscribe(({ data, error }) => {
-        if (!error) return data && hear(data);
-        setProblem(describeError(error));
-        const mayPass = error.graphQLErrors.every(({ extensions }) => extensions.code === 'CHANGES_MISSED');
-        if (mayPass) timer = setTimeout(() => (open(), noteGap()), RECONNECT_MS);
+      let isOpen = true;
+      const unsubscribe = socketOf(client).subscribe<Data>(request(), {
+        next: ({ data, errors }) => isOpen && (errors ? fail(errors) : data && hear(data)),
+        // Anything but a list is a lost connection.
+        error: (cause) => isOpen && fail(Array.isArray(cause) ? (cause as Fault[]) : []),
+        complete() {},
       });
+      close = () => {
+        if (isOpen) unsubscribe();
+        isOpen = false;
+      };
     }
+
+    function fail(graphQLErrors: readonly Fault[]) {
+      close();
+      setProblem(describeError({ graphQLErrors }));
+      const codes = graphQLErrors.map(({ extensions }) => String(extensions?.code));
+      // The client signs out if this is refused too.
+      if (codes.includes('UNAUTHENTICATED')) void client.query(CREDENTIAL, {}).toPromise();
+      if (!codes.every((code) => MAY_PASS.includes(code))) return;
+      timer = setTimeout(() => (setProblem(undefined), open(), noteGap()), RECONNECT_MS);
+    }
+
     open();
     return () => {
       clearTimeout(timer);
-      current.unsubscribe();
+      close();
+      setProblem(undefined);
     };
   }, [client, key]);
   return problem;

@@ -1,5 +1,6 @@
 import { useCallback, useEffect, useEffectEvent, useState } from 'react';
 import { type AnyVariables, type TypedDocumentNode, useClient } from 'urql';
+import { askAnew } from './client.js';
 import { describeError } from './describe-error.js';
 import type { Reading } from './use-read.js';
 
@@ -34,7 +35,7 @@ export function usePages<Data, Variables extends AnyVariables, Item>(
     const pages = shown?.round === round && !shown.error ? [...shown.pages] : [];
     while (pages.length < count && pages.at(-1)?.pageInfo.hasNextPage !== false) {
       const after = pages.at(-1)?.pageInfo.endCursor;
-      const { data, error } = await client.query(query, { ...(variables as Variables), after });
+      const { data, error } = await askAnew(client, query, { ...(variables as Variables), after });
       const page = data && connectionOf(data);
       if (error || !page)
         return { key, round, pages: shown?.pages ?? [], error: error ? describeError(error) : 'It was not found.' };

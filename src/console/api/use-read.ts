@@ -1,5 +1,6 @@
-import { useCallback, useState } from 'react';
-import { type AnyVariables, type TypedDocumentNode, useQuery } from 'urql';
+import { useCallback, useEffect, useEffectEvent, useMemo, useState } from 'react';
+import { type AnyVariables, type TypedDocumentNode, useClient } from 'urql';
+import { askAnew } from './client.js';
 import { describeError } from './describe-error.js';
 
 export interface Reading<Data> {
@@ -10,19 +11,43 @@ export interface Reading<Data> {
   reload(this: void): void;
 }
 
+interface Options {
+  /** Gives the last variables' data until the new ones' has come. Only for variables that are about the same thing. */
+  keepsLast?: boolean;
+}
+
+type Answer<Data> = { key: string; round: number; data: Data | undefined; error: string | undefined };
+
 /** Runs a query, and again when its variables change. With null for them, it waits. */
 export function useRead<Data, Variables extends AnyVariables>(
   query: TypedDocumentNode<Data, Variables>,
   variables: NoInfer<Variables> | null,
+  { keepsLast = false }: Options = {},
 ): Reading<Data> {
-  const [{ data, error, fetching, operation }, again] = useQuery({
-    query,
-    variables: variables as Variables,
-    pause: variables === null,
-  });
-  const reload = useCallback(() => again(), [again]);
-  const [last, setLast] = useState<{ key?: number; data: Data }>();
-  if (data && data !== last?.data) setLast({ key: operation?.key, data });
-  const kept = last?.key === operation?.key ? last?.data : undefined;
-  return { data: data ?? kept, error: error && describeError(error), loading: fetching, reload };
+  const client = useClient();
+  const key = useMemo(() => variables && JSON.stringify(variables), [variables]);
+  const [round, setRound] = useState(0);
+  const [last, setLast] = useState<Answer<Data>>();
+  const ask = useEffectEvent(() => askAnew(client, query, variables as Variables));
+
+  useEffect(() => {
+    if (!key) return undefined;
+    const asking = ask().subscribe(({ data, error }) =>
+      setLast((before) => ({
+        key,
+        round,
+        data: data ?? (before?.key === key ? before.data : undefined),
+        error: error && describeError(error),
+      })),
+    );
+    return () => asking.unsubscribe();
+  }, [client, key, round]);
+
+  const answer = last?.key === key ? last : undefined;
+  return {
+    data: (keepsLast ? last : answer)?.data,
+    error: answer?.error,
+    loading: variables !== null && answer?.round !== round,
+    reload: useCallback(() => setRound((count) => count + 1), []),
+  };
 }

@@ -57,7 +57,7 @@ function useCandidates({ workspaceId }: Approval, typed: string) {
   const { permissions, member } = useViewer();
   const [search] = useDebouncedValue(typed.trim(), 250);
   const mayList = ['members.read', 'members.manage', 'roles.grant'].some((name) => permissions.includes(name));
-  const { data } = useRead(CANDIDATES, mayList ? { workspaceId, search: search || null } : null);
+  const { data } = useRead(CANDIDATES, mayList ? { workspaceId, search: search || null } : null, { keepsLast: true });
   const emails = data?.members.nodes.map(({ email }) => email) ?? [];
   return {
     emails,

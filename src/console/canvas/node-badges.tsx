@@ -2,6 +2,7 @@ import { Stack, Text, Tooltip } from '@mantine/core';
 import { Ban, Check, CircleAlert, Hourglass, LoaderCircle, SkipForward, TriangleAlert, X } from 'lucide-react';
 import type { Finding } from '../ir/finding.js';
 import { formatCount, formatDuration, inWords } from '../ui/format.js';
+import { Message } from '../ui/message.js';
 import { colorOfStatus } from '../ui/status-badge.js';
 import type { Light } from './lights.js';
 import classes from './node-card.module.css';
@@ -44,9 +45,9 @@ export function FindingsBadge({ findings }: { findings: Finding[] }) {
     <Stack gap={6}>
       {shown.map(({ message, hint }, index) => (
         <Text key={index} size="xs">
-          {message}{' '}
+          <Message text={message} />{' '}
           <Text span inherit opacity={0.75}>
-            {hint}
+            <Message text={hint} />
           </Text>
         </Text>
       ))}

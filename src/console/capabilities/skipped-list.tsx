@@ -1,4 +1,5 @@
 import { Alert, List } from '@mantine/core';
+import { Message } from '../ui/message.js';
 import type { Skipped } from './kind.js';
 
 export function SkippedList({ skipped, onClose }: { skipped: Skipped[]; onClose(this: void): void }) {
@@ -14,7 +15,7 @@ export function SkippedList({ skipped, onClose }: { skipped: Skipped[]; onClose(
       <List size="sm" mah={240} style={{ overflowY: 'auto' }}>
         {skipped.map(({ name, reason }, index) => (
           <List.Item key={index}>
-            <b>{name}</b>: {reason}
+            <b>{name}</b>: <Message text={reason} />
           </List.Item>
         ))}
       </List>

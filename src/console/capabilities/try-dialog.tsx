@@ -8,6 +8,7 @@ import { graphql } from '../generated/index.js';
 import { useFocusGivenBack } from '../ui/form-dialog.js';
 import { formatDuration } from '../ui/format.js';
 import { JsonView } from '../ui/json-view.js';
+import { Message } from '../ui/message.js';
 import { Refusals } from '../ui/refusals.js';
 import { StatusBadge } from '../ui/status-badge.js';
 import { FieldList } from './field-list.js';
@@ -90,10 +91,10 @@ function Outcome({ result, error, durationMs }: TrialOutcomeFragment) {
       </Group>
       {error ? (
         <Alert color="red" title={error.code} style={{ overflowWrap: 'anywhere' }}>
-          {error.message}
+          <Message text={error.message} />
           {error.hint && (
             <Text size="sm" mt="xs">
-              {error.hint}
+              <Message text={error.hint} />
             </Text>
           )}
         </Alert>

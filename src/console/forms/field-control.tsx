@@ -3,6 +3,7 @@ import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { type Json, isObject, own, withKey } from '../api/json.js';
 import type { Refusal } from '../api/use-action.js';
+import { Message } from '../ui/message.js';
 import { type ControlProps, refusalsAt, shownOf } from './control.js';
 import type { FieldOf } from './field.js';
 import { FileControl } from './file-controls.js';
@@ -156,6 +157,11 @@ function Part({ field, label, hideLabel, children }: ControlProps & { children: 
 function Unplaced({ refusals, parts }: { refusals: Refusal[]; parts: string[] }) {
   const placed = parts.flatMap((part) => refusalsAt(refusals, part));
   return refusals.map(
-    (refusal, index) => !placed.includes(refusal) && <Input.Error key={index}>{refusal.message}</Input.Error>,
+    (refusal, index) =>
+      !placed.includes(refusal) && (
+        <Input.Error key={index}>
+          <Message text={refusal.message} />
+        </Input.Error>
+      ),
   );
 }

@@ -1,5 +1,6 @@
 import { Badge, Group, Stack, Text } from '@mantine/core';
 import { inWords } from '../ui/format.js';
+import { Message } from '../ui/message.js';
 import { TitledCard } from '../ui/titled-card.js';
 import { NodeLink } from './node-link.js';
 import type { Insights } from './query.js';
@@ -19,9 +20,11 @@ export function Advice({ advice, version }: Pick<Insights, 'advice'> & { version
                 <Badge color={kind === 'FAILING_NODE' ? 'red' : 'orange'}>{inWords(kind)}</Badge>
                 <NodeLink nodeId={nodeId} />
               </Group>
-              <Text size="sm">{message}</Text>
+              <Text size="sm">
+                <Message text={message} />
+              </Text>
               <Text size="sm" c="dimmed">
-                {hint}
+                <Message text={hint} />
               </Text>
             </div>
           ))}

@@ -3,6 +3,7 @@ import { Alert } from '@mantine/core';
 import { type ReactNode, createContext, use, useCallback, useLayoutEffect, useMemo, useState } from 'react';
 import type { Finding } from '../ir/finding.js';
 import type { Path } from '../ir/nodes.js';
+import { Message } from '../ui/message.js';
 import classes from './inspector.module.css';
 import { isWithin, pointerOf } from './slot.js';
 
@@ -46,7 +47,12 @@ export function useHasFindings(paths: Path[]): boolean {
 export function FindingLines({ findings }: { findings: Finding[] }) {
   return findings.map(({ severity, message, hint }, index) => (
     <span key={index} className={classes.finding} data-severity={severity}>
-      {message} {hint && <span className={classes.hint}>{hint}</span>}
+      <Message text={message} />{' '}
+      {hint && (
+        <span className={classes.hint}>
+          <Message text={hint} />
+        </span>
+      )}
     </span>
   ));
 }

@@ -10,6 +10,7 @@ import { type Edits, type Field, toInput } from '../capabilities/fields.js';
 import type { BaseFactsFragment, DocumentInput } from '../generated/graphql.js';
 import { graphql } from '../generated/index.js';
 import { FormDialog } from '../ui/form-dialog.js';
+import { readText } from '../ui/read-text.js';
 
 const ADD = graphql(`
   mutation AddDocuments($input: DocumentsAddInput!) {
@@ -51,7 +52,7 @@ export function AddDocuments({ base, onAdded }: Props) {
 
   async function addFile(file: File) {
     // The operator has no files, so what goes into a global base is read here.
-    const content = base.global ? { text: await textOf(file) } : { fileId: (await upload(file)).id };
+    const content = base.global ? { text: await readText(file) } : { fileId: (await upload(file)).id };
     const input = { knowledgeBaseId: base.id, documents: [{ name: file.name, ...content }] };
     const { data, error } = await client.mutation(ADD, { input });
     const refusal = error ? describeError(error) : data?.payload.userErrors[0]?.message;
@@ -120,13 +121,6 @@ export function AddDocuments({ base, onAdded }: Props) {
       {isPasting && <PasteDialog base={base} onAdded={onAdded} onClose={() => setPasting(false)} />}
     </>
   );
-}
-
-async function textOf(file: File): Promise<string> {
-  const text = await file.text();
-  if (text.includes('\0') || text.includes('\uFFFD'))
-    throw new Error('A global knowledge base takes only text in UTF-8.');
-  return text;
 }
 
 function PasteDialog({ base, onAdded, onClose }: Props & { onClose(this: void): void }) {

@@ -10,6 +10,7 @@ import { graphql } from '../generated/index.js';
 import { EmptyState } from '../ui/empty-state.js';
 import { FormDialog } from '../ui/form-dialog.js';
 import { formatCount, formatTime, inWords } from '../ui/format.js';
+import { Message } from '../ui/message.js';
 import { type Column, PagedTable } from '../ui/paged-table.js';
 import { RowButton } from '../ui/row-button.js';
 import { StatusBadge } from '../ui/status-badge.js';
@@ -78,7 +79,7 @@ const columns: Column<Document>[] = [
       <>
         <StatusBadge status={status} />
         <Text size="xs" c="dimmed" maw={380}>
-          {error?.message} {error?.hint}
+          <Message text={error?.message} /> <Message text={error?.hint} />
         </Text>
       </>
     ),

@@ -4,6 +4,7 @@ import { Fragment, type ReactNode } from 'react';
 import type { CasesOutcomeFragment } from '../generated/graphql.js';
 import { inWords } from '../ui/format.js';
 import { JsonView } from '../ui/json-view.js';
+import { Message } from '../ui/message.js';
 import { colorOfStatus } from '../ui/status-badge.js';
 
 export type CaseResult = CasesOutcomeFragment['results'][number];
@@ -11,7 +12,7 @@ export type CaseResult = CasesOutcomeFragment['results'][number];
 export function CaseFailures({ result }: { result: CaseResult }) {
   return result.failures.map(({ message }, index) => (
     <Text key={index} size="sm" c="var(--mantine-color-red-text)" style={{ overflowWrap: 'anywhere' }}>
-      {message}
+      <Message text={message} />
     </Text>
   ));
 }

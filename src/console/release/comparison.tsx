@@ -1,8 +1,8 @@
 import { ActionIcon, Group, Select } from '@mantine/core';
 import { ArrowLeftRight } from 'lucide-react';
 import { TitledCard } from '../ui/titled-card.js';
+import { useParamsInUrl } from '../ui/use-params-in-url.js';
 import { DiffBetween } from './diff.js';
-import { useParamsInUrl } from './use-params-in-url.js';
 
 /** The diff between the address's `from` and `to`: by default, from the live version to the draft. */
 export function Comparison({ workflowId, live, numbers }: { workflowId: string; live: string; numbers: string[] }) {

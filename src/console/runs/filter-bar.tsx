@@ -1,16 +1,15 @@
 import { Button, Group, MultiSelect, Pill, Select, TextInput } from '@mantine/core';
-import { useSearchParams } from 'react-router';
 import { useRead } from '../api/use-read.js';
 import { graphql } from '../generated/index.js';
 import { useWorkspace } from '../shell/viewer.js';
 import { inWords } from '../ui/format.js';
+import { useParamsInUrl } from '../ui/use-params-in-url.js';
 import { SPANS, STATUSES, TRIGGERS, readFilter } from './run-filter.js';
 import { WorkflowSelect } from './workflow-select.js';
 
 const VERSIONS = graphql(`
   query VersionsToFilterBy($id: ID!) {
     workflow(id: $id) {
-      id
       versions(first: 100) {
         nodes {
           version
@@ -28,19 +27,13 @@ interface Props {
 
 export function FilterBar({ workflowId, choosesWorkflow }: Props) {
   const workspace = useWorkspace();
-  const [params, setParams] = useSearchParams();
+  const [params, set] = useParamsInUrl({ replace: true });
   const filter = readFilter(params, 0);
   const { data } = useRead(VERSIONS, workflowId && workspace.may('workflows.read') ? { id: workflowId } : null);
-  const published = data?.workflow?.id === workflowId ? (data?.workflow?.versions.nodes ?? []) : [];
+  const published = data?.workflow?.versions.nodes ?? [];
   const versions = new Set([...published.map(({ version }) => version), ...(filter.version ? [filter.version] : [])]);
 
-  function set(changes: Record<string, string | null>) {
-    const entries = Object.entries({ ...Object.fromEntries(params), ...changes });
-    setParams(
-      entries.filter((entry): entry is [string, string] => Boolean(entry[1])),
-      { replace: true },
-    );
-  }
+  const clear = () => set(Object.fromEntries([...params.keys()].map((key) => [key, null])));
   const look = (label: string) => ({ 'aria-label': label, placeholder: label, size: 'xs', clearable: true });
   const one = (key: string, label: string) => ({
     ...look(label),
@@ -96,7 +89,7 @@ export function FilterBar({ workflowId, choosesWorkflow }: Props) {
         ))}
       {filter.startedBy && <Pill>{filter.startedBy.startsWith('sch_') ? 'Of one schedule' : 'Of one caller'}</Pill>}
       {params.size > 0 && (
-        <Button variant="subtle" size="compact-xs" onClick={() => setParams({})}>
+        <Button variant="subtle" size="compact-xs" onClick={clear}>
           Clear filters
         </Button>
       )}

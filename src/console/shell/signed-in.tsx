@@ -1,6 +1,6 @@
-import { useEffect } from 'react';
 import { Navigate, useLocation } from 'react-router';
 import { hasSignedOutHere, useCredential } from '../api/credential.js';
+import { useAllPages } from '../api/use-all-pages.js';
 import { usePages } from '../api/use-pages.js';
 import { useRead } from '../api/use-read.js';
 import { graphql } from '../generated/index.js';
@@ -53,11 +53,7 @@ function WithWorkspaces({
   viewer: Omit<Viewer, 'workspaces' | 'reload'>;
   reload(this: void): void;
 }) {
-  const pages = usePages(WORKSPACES, {}, (data) => data.workspaces);
-  const { more, loading } = pages;
-  useEffect(() => {
-    if (!loading) more?.();
-  }, [more, loading]);
+  const pages = useAllPages(usePages(WORKSPACES, {}, (data) => data.workspaces));
   return (
     <Loaded reading={pages}>
       {(all) => (

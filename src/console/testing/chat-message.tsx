@@ -9,6 +9,7 @@ import { graphql } from '../generated/index.js';
 import { paths } from '../shell/paths.js';
 import { useWorkspace } from '../shell/viewer.js';
 import { FileLink } from '../ui/file-link.js';
+import { Message } from '../ui/message.js';
 import { announceRefusals } from '../ui/refusals.js';
 import classes from './chat.module.css';
 import { useStreamedReply } from './use-streamed-reply.js';
@@ -101,7 +102,7 @@ export function ReplyMessage({ message: { text: stored, status, run, turn }, may
       ))}
       {status === 'FAILED' && (
         <Alert color="red" title="This turn failed" py="xs">
-          {run?.error?.message} {run?.error?.hint}
+          <Message text={run?.error?.message} /> <Message text={run?.error?.hint} />
         </Alert>
       )}
       <Group gap="xs" px={4}>

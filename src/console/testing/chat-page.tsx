@@ -59,7 +59,7 @@ export function ChatPage() {
   const { id: workspaceId, may } = useWorkspace();
   const mayStart = may('runs.start');
   const mayTest = mayStart && may('workflows.edit') && may('workflows.read');
-  const reading = useRead(CHAT, { workflowId, mayTest, conversationId: conversationId ?? '' });
+  const reading = useRead(CHAT, { workflowId, mayTest, conversationId: conversationId ?? '' }, { keepsLast: true });
   const conversations = useConversations(workflowId);
   const deletion = useAction(DELETE);
   const [isDeleting, setDeleting] = useState(false);

@@ -25,6 +25,7 @@ export function useInputSchema(workflowId: string, draft: JsonObject | undefined
   const ofDraft = useRead(
     OF_DRAFT,
     useMemo(() => (ir ? { ir: sealed(ir) } : null), [ir]),
+    { keepsLast: true },
   );
   const ofLive = useRead(OF_LIVE, draft ? null : { workflowId });
   if (draft) return { ...ofDraft, data: ofDraft.data?.workflowInputSchema };

@@ -1,5 +1,6 @@
 import { Alert, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { Message } from '../ui/message.js';
 import classes from './trace.module.css';
 
 interface Props {
@@ -13,10 +14,12 @@ export function Failure({ error: { code, message, hint }, children }: Props) {
       <Text size="xs" ff="monospace" fw={600} c="var(--mantine-color-red-light-color)">
         {code}
       </Text>
-      <Text size="sm">{message}</Text>
+      <Text size="sm">
+        <Message text={message} />
+      </Text>
       {hint && (
         <Text size="sm" mt={4}>
-          <b>Hint:</b> {hint}
+          <b>Hint:</b> <Message text={hint} />
         </Text>
       )}
       {children}

@@ -28,7 +28,7 @@ const STATE = graphql(`
 export function StepState({ step }: { step: ListedStep }) {
   const { run } = useTrace();
   const [whole, setWhole] = useState(false);
-  const reading = useRead(STATE, { runId: run.id, stepId: step.id, whole });
+  const reading = useRead(STATE, { runId: run.id, stepId: step.id, whole }, { keepsLast: true });
   useKeptCurrent(reading, step.status);
   const { stateBefore, stateChanges } = reading.data?.run?.step ?? {};
 

@@ -1,6 +1,7 @@
 import { Group, Text } from '@mantine/core';
 import { CircleX, TriangleAlert } from 'lucide-react';
 import type { Finding } from '../ir/finding.js';
+import { Message } from './message.js';
 
 /** `place` says where it is, such as a node's name. */
 export function FindingLine({ finding: { severity, message, hint }, place }: { finding: Finding; place?: string }) {
@@ -18,9 +19,11 @@ export function FindingLine({ finding: { severity, message, hint }, place }: { f
         <Text size="sm" fw={600}>
           {place}
         </Text>
-        <Text size="sm">{message}</Text>
+        <Text size="sm">
+          <Message text={message} />
+        </Text>
         <Text size="xs" c="dimmed">
-          {hint}
+          <Message text={hint} />
         </Text>
       </div>
     </Group>

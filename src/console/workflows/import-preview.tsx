@@ -27,7 +27,7 @@ export function ImportPreview({ text, first, onBack, onDone }: Props) {
   const [settled] = useDebouncedValue(choices, 400);
   const names = settled.names.map((name) => ({ ...name, to: name.to.trim() })).filter(({ to }) => to !== '');
   const input = { workspaceId, text, ...settled, names };
-  const preview = useRead(PREVIEW_IMPORT, settled === UNTOUCHED ? null : { input });
+  const preview = useRead(PREVIEW_IMPORT, settled === UNTOUCHED ? null : { input }, { keepsLast: true });
   const report = preview.data?.report ?? first;
 
   const isTaken = ({ action: what }: Report['changes'][number]) => what === 'CONFLICT' || what === 'REPLACE';

@@ -1,6 +1,6 @@
 import { Select, Text } from '@mantine/core';
 import { useForm } from '@mantine/form';
-import { setCredential } from '../../api/credential.js';
+import { setCredential, useCredentialHeld } from '../../api/credential.js';
 import { useAction } from '../../api/use-action.js';
 import { graphql } from '../../generated/index.js';
 import { useViewer } from '../../shell/viewer.js';
@@ -40,6 +40,8 @@ export function RotateDialog({ apiKey, onDone, onClose }: Props) {
   const form = useForm({ initialValues: { grace: '0', lifetime: isExpired ? String(30 * 24) : KEEP.value } });
   const action = useAction(ROTATE);
   const secret = action.last?.secret;
+  // The old secret may stop at once, and signing out would take the new one off the screen.
+  useCredentialHeld(isOwn);
 
   function submit() {
     const { grace, lifetime } = form.values;
@@ -47,7 +49,6 @@ export function RotateDialog({ apiKey, onDone, onClose }: Props) {
     return action.run({ input: { apiKeyId: apiKey.id, expiresAt, oldSecretExpiresAt: hoursFromNow(grace) } });
   }
 
-  // Nothing is read while the secret is shown: with the viewer's own key, that would sign them out and lose it.
   return secret ? (
     <SecretDialog
       title={`The new secret of ${apiKey.name}`}

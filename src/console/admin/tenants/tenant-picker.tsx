@@ -17,7 +17,7 @@ export function TenantPicker({
 }) {
   const [typed, setTyped] = useState('');
   const [search] = useDebouncedValue(value && typed === optionOf(value).label ? '' : typed, 250);
-  const { data, error, loading } = useRead(TENANTS, { search: search || null });
+  const { data, error, loading } = useRead(TENANTS, { search: search || null }, { keepsLast: true });
   const others = data?.tenants.nodes.filter(({ id }) => id !== value?.id) ?? [];
   return (
     <Select
