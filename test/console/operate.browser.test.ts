@@ -246,7 +246,10 @@ test('the editor runs a draft and chats with one, and hostile text stays text', 
   await reply.getByText(HOSTILE, { exact: true }).waitFor();
   expect(await hostileElements(page)).toBe(0);
 
+  await page.getByLabel('Trace', { exact: true }).getByLabel('Comment').waitFor({ state: 'attached' });
+  await reply.getByLabel('Comment').fill('Typed in the chat');
   await page.getByRole('tab', { name: 'Trace' }).click();
+  expect(await trace.getByLabel('Comment').inputValue()).toBe('Typed in the chat');
   await trace.getByRole('button', { name: /^answer / }).click();
   await trace.getByRole('group', { name: 'Step answer' }).getByText(`"output": "${HOSTILE}"`).waitFor();
   expect(await hostileElements(page)).toBe(0);
