@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { test } from '../support/browser.js';
+import { chain } from '../support/flows.js';
 
 const expenses = JSON.parse(readFileSync('examples/expense-approval.json', 'utf8'));
 const bare = {
@@ -120,6 +121,65 @@ test('looking changes nothing, nodes are pasted into another workflow, and a vie
   expect(await viewer.getByRole('button', { name: /^(Add LLM|Tidy up|Duplicate)$/ }).count()).toBe(0);
 });
 
+test('a long workflow opens readable, follows its run, and shows the path, the skips, the words and the passes', async ({
+  weft,
+  model,
+  open,
+}) => {
+  let release;
+  model.script({ text: ['<i>Thinking</i>', new Promise((resolve) => (release = resolve)), ' done'] });
+  const body = {
+    nodes: [
+      { id: 'pass', type: 'start', next: 'passed' },
+      { id: 'passed', type: 'end' },
+    ],
+  };
+  const workflow = await weft.create(
+    chain(
+      [
+        { id: 'route', type: 'condition', branches: [{ when: '$.amount < 9', next: 'each' }], defaultNext: 'aside' },
+        { id: 'aside', type: 'assign', set: { amount: 0 } },
+        { id: 'each', type: 'loop', times: 3, body },
+        ...[1, 2, 3].map((amount) => ({ id: `step${amount}`, type: 'assign', set: { amount } })),
+        { id: 'ask', type: 'llm', model: 'default', promptTemplate: 'Think', timeoutMs: 300_000 },
+        { id: 'done', type: 'end' },
+      ],
+      { stateSchema: { amount: { type: 'number', default: 1 } } },
+    ),
+  );
+  const page = await open(weft, pathOf(weft, workflow), { colorScheme: 'dark' });
+  const inView = async (id) => {
+    const stage = await page.getByRole('region', { name: 'Canvas' }).boundingBox();
+    const { x, width } = await nodeOf(page, id).boundingBox();
+    return x >= stage.x && x + width <= stage.x + stage.width;
+  };
+  const untilLit = (id, name) => nodeOf(page, id).getByRole('img', { name }).waitFor();
+
+  expect((await nodeOf(page, 'start').boundingBox()).width).toBeGreaterThan(150);
+  expect([await inView('start'), await inView('ask')]).toEqual([true, false]);
+
+  await press(page, 'Test');
+  await press(page, 'Start run');
+  await nodeOf(page, 'ask').getByText('<i>Thinking</i>').waitFor();
+  await untilLit('ask', 'Running');
+  await expect.poll(() => inView('ask'), { timeout: 60_000 }).toBe(true);
+  await untilLit('aside', 'Skipped');
+  await nodeOf(page, 'passed').getByText('×3').waitFor();
+  expect(await nodeOf(page, 'done').getByRole('img').count()).toBe(0);
+  release();
+  await untilLit('done', 'Completed');
+  expect(await nodeOf(page, 'ask').getByText('Thinking').count()).toBe(0);
+  const edges = await page.locator('.react-flow__edge').evaluateAll((all) => all.map((edge) => edge.ariaLabel));
+  expect(edges).toHaveLength(10);
+  expect(edges.filter((label) => !label.endsWith('(taken)'))).toEqual(['route to aside: Otherwise', 'aside to each']);
+
+  await press(page, 'Close the run');
+  await expect.poll(() => page.locator('.react-flow__node [data-status]').count(), { timeout: 60_000 }).toBe(0);
+
+  await page.goto(`${pathOf(weft, workflow)}?node=step3`);
+  expect([await inView('start'), await inView('step3')]).toEqual([false, true]);
+});
+
 test('dragging one of 200 nodes changes only it and its edges in the page', async ({ weft, open }) => {
   const nodes = Array.from({ length: 200 }, (_, index) => ({
     id: `n${index}`,
@@ -128,6 +188,7 @@ test('dragging one of 200 nodes changes only it and its edges in the page', asyn
   }));
   const workflow = await weft.create({ ...bare, nodes });
   const page = await open(weft, pathOf(weft, workflow));
+  await press(page, 'Fit to view');
   await nodeOf(page, 'n110').click();
   await page.getByRole('toolbar', { name: 'Selection' }).waitFor();
   await nodeOf(page, 'n110').hover();

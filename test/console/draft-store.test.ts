@@ -113,6 +113,29 @@ test('work that is restored over a later revision is a conflict', async () => {
   expect([store.read().save.kind, store.read().ir, line.sent]).toEqual(['conflict', named('old'), []]);
 });
 
+test('loading theirs begins a new history, though it is the draft that was opened', async () => {
+  const { store } = openDraft();
+  store.restore({ text: JSON.stringify(named('old')), revision: 0 });
+  const { generation } = store.read();
+  await store.loadTheirs();
+  expect(store.read().generation).not.toBe(generation);
+});
+
+test('a draft that was saved elsewhere is not taken for the one on show, though nothing here is unsaved', async () => {
+  const { store, line, write } = openDraft();
+  write(named('first'));
+  expect([await store.confirm(), store.read().stored.revision]).toEqual([true, 2]);
+
+  const confirmed = store.confirm();
+  store.edit(named('a'));
+  expect([await confirmed, line.draft.ir]).toEqual([true, named('a')]);
+
+  write(named('theirs'));
+  expect([await store.confirm(), store.read().save.kind]).toEqual([false, 'conflict']);
+  await pass();
+  expect([store.read().ir, line.draft.ir]).toEqual([named('a'), named('theirs')]);
+});
+
 test.each(['{ "id": ', '[]', '{ "n": 12345678901234567890 }', '{ "n": 1e999 }'])(
   'the text %s is kept, and neither saved nor lost to another edit',
   async (text) => {

@@ -91,6 +91,21 @@ test('of two tabs the later one stops, and overwrites only when it is told to', 
   expect(await nameStored()).toBe('Other');
 });
 
+test('a tab that is behind does not test a draft that it does not show', async ({ weft, open }) => {
+  const workflow = await weft.create(echoFlow());
+  const page = await open(weft, pathOf(weft, workflow, '?panel=test'));
+  await button(page, 'Start run').waitFor();
+  await workflow.save(chain([{ id: 'done', type: 'end', output: { by: 'someone else' } }], { id: 'echo' }));
+
+  await button(page, 'Start run').click();
+  await button(page, 'Load theirs').click();
+  expect(page.url()).not.toContain('run=');
+  await button(page, 'Discard mine').click();
+  await untilDraft(page, 'Saved');
+  await button(page, 'Start run').click();
+  await page.getByText('"by": "someone else"').waitFor();
+});
+
 test('what was unsaved when a session ended is offered again after signing in', async ({ weft, open }) => {
   const workflow = await weft.create(echoFlow());
   const member = await weft.member('configurator');

@@ -1,7 +1,10 @@
 import { expect } from 'vitest';
 import duplicates from '../../examples/plugin/duplicates.mjs';
 import { kit } from '../../src/nodes/plugins/kit.js';
+import { remoteAgent } from '../support/agents.js';
 import { consoleTestWith } from '../support/browser.js';
+import { registerConnection, startMailServer } from '../support/connections.js';
+import { createBase } from '../support/knowledge.js';
 
 const { z } = kit;
 const plugin = duplicates(kit);
@@ -213,6 +216,37 @@ test("the state, a loop's body and plugins' nodes have forms too", async ({ weft
   await saved((ir) => [ir.nodes[0].next, ir.edges.length]).toEqual(['send', 1]);
   await pick(panel.getByRole('combobox', { name: 'Next' }), 'End the path here');
   await saved((ir) => [ir.nodes[0].next, ir.edges]).toEqual([[], []]);
+});
+
+test('agents, knowledge bases and the connections that suit a node are offered', async ({ weft, open, tools }) => {
+  await remoteAgent(weft, tools, 'helper', { inputSchema });
+  await createBase(weft, { name: 'manuals' });
+  await registerConnection(weft, 'shop', { http: { baseUrl: tools.url } });
+  await registerConnection(weft, 'mail', { smtp: (await startMailServer()).smtp });
+  const nodes = ['agent', 'rag', 'http', 'notify', 'sql'].map((type) => ({ id: type, type }));
+  const { page, panel, saved, select } = await inspect({ weft, open }, { nodes: [start('agent'), ...nodes] }, 'agent');
+
+  async function pickOnly(id, label, name) {
+    await select(id);
+    await page.waitForURL(new RegExp(`node=${id}`));
+    await panel.getByRole('combobox', { name: label }).click();
+    await page.getByRole('option', { name }).waitFor();
+    expect(await page.getByRole('listbox').getByRole('option').count()).toBe(1);
+    await page.getByRole('option', { name }).click();
+  }
+  await pickOnly('agent', 'Agent', 'helper');
+  await button(panel, 'Add orderId').click();
+  await pickOnly('rag', 'Knowledge base', 'manuals');
+  await pickOnly('http', 'Connection', 'shop');
+  await pickOnly('notify', 'Connection', 'mail');
+  await select('sql');
+  await panel.getByPlaceholder('There is none to choose yet').waitFor();
+  await saved((ir) => ir.nodes.slice(1, 5)).toMatchObject([
+    { agent: 'helper', inputMapping: { orderId: expect.any(String) } },
+    { knowledgeBase: 'manuals' },
+    { connection: 'shop' },
+    { connection: 'mail' },
+  ]);
 });
 
 const review = {

@@ -23,7 +23,7 @@ import { useShortcuts } from './use-shortcuts.js';
 import { useStable } from './use-stable.js';
 import { useUnchanged } from './use-unchanged.js';
 import { useView } from './use-view.js';
-import { FIT, ViewControls } from './view-controls.js';
+import { ViewControls } from './view-controls.js';
 
 interface Props {
   ir: JsonObject;
@@ -40,8 +40,6 @@ interface Props {
 const SETTINGS = {
   nodeTypes: { card: NodeCard },
   edgeTypes: { link: LinkLine },
-  fitView: true,
-  fitViewOptions: FIT,
   minZoom: 0.05,
   maxZoom: 1.75,
   deleteKeyCode: null,
@@ -64,11 +62,12 @@ export function Canvas(props: Props) {
 
 function Board({ ir, findings, lights, selectedId, onSelect, onChange }: Props) {
   const types = useNodeTypes();
+  const colorScheme = useComputedColorScheme();
   const stage = useRef<HTMLDivElement>(null);
   const figures = useMemo(() => figuresOf(ir, types), [ir, types]);
   const links = useMemo(() => linksOf(figures), [figures]);
   const { keys, sought, apply, select } = useSelection(figures, selectedId, onSelect);
-  const middle = useView(stage, figures, sought);
+  const { first, middle } = useView({ stage, figures, sought, lights, hasSelection: keys.size > 0 });
   const [showsExits, setShowsExits] = useState(false);
 
   const draft = { ir, types, figures };
@@ -116,31 +115,34 @@ function Board({ ir, findings, lights, selectedId, onSelect, onChange }: Props) 
         onKeyDown={onKeyDown}
         {...dropZone}
       >
-        <ReactFlow
-          {...SETTINGS}
-          {...handlers}
-          nodes={nodes}
-          edges={edges}
-          onEdgesChange={onEdgesChange}
-          nodesDraggable={commands !== undefined}
-          nodesConnectable={commands !== undefined}
-          edgesFocusable={false}
-          forceColorMode={useComputedColorScheme()}
-        >
-          <Background gap={20} size={1.5} />
-          <ViewControls onTidy={commands && tidy} />
-          {commands && (
-            <SelectionBar
-              {...chosen}
-              onConnect={sole && openExits}
-              onDuplicate={commands.duplicate}
-              onDelete={() => {
-                stage.current?.focus();
-                commands.remove();
-              }}
-            />
-          )}
-        </ReactFlow>
+        {first && (
+          <ReactFlow
+            {...SETTINGS}
+            defaultViewport={first}
+            {...handlers}
+            nodes={nodes}
+            edges={edges}
+            onEdgesChange={onEdgesChange}
+            nodesDraggable={commands !== undefined}
+            nodesConnectable={commands !== undefined}
+            edgesFocusable={false}
+            forceColorMode={colorScheme}
+          >
+            <Background gap={20} size={1.5} />
+            <ViewControls onTidy={commands && tidy} />
+            {commands && (
+              <SelectionBar
+                {...chosen}
+                onConnect={sole && openExits}
+                onDuplicate={commands.duplicate}
+                onDelete={() => {
+                  stage.current?.focus();
+                  commands.remove();
+                }}
+              />
+            )}
+          </ReactFlow>
+        )}
       </div>
       {commands && sole && (
         <ExitsDialog

@@ -17,7 +17,9 @@ const ICONS = {
   TERMINATED: Ban,
 };
 
-const tinted = (color: string) => ({ color: `var(--mantine-color-${color}-light-color)` });
+const tinted = (color: string) => ({
+  color: `light-dark(var(--mantine-color-${color}-light-color), var(--mantine-color-${color}-4))`,
+});
 
 export function LightBadge({ light: { status, steps, durationMs }, repeats }: { light: Light; repeats: boolean }) {
   const Icon = ICONS[status];

@@ -7,7 +7,7 @@ import classes from './canvas.module.css';
 import type { CardNode } from './elements.js';
 import { ToolButton } from './tool-button.js';
 
-export const FIT = { padding: '32px', maxZoom: 1 } as const;
+const FIT = { padding: '32px', maxZoom: 1 } as const;
 
 function colorOf({ data: { shape, light } }: CardNode): string {
   if (shape === 'container') return 'var(--mantine-color-gray-light)';

@@ -59,6 +59,14 @@ export function createAutosave(server: DraftServer, opened: Stored, onChange: ()
     return saving;
   }
 
+  /** Saves without a pause. True once the server has all of it. */
+  async function flush(): Promise<boolean> {
+    await saving;
+    do await save();
+    while (state.kind === 'saving' && !isStopped);
+    return state.kind === 'saved';
+  }
+
   return {
     read: () => ({ stored, state }),
     want(ir: JsonObject) {
@@ -66,11 +74,16 @@ export function createAutosave(server: DraftServer, opened: Stored, onChange: ()
       if (state.kind === 'saved') state = { kind: 'saving' };
       saveIn(PAUSE_MS);
     },
-    /** Saves without a pause. True once the server has all of it. */
-    async flush(): Promise<boolean> {
-      await saving;
-      do await save();
-      while (state.kind === 'saving' && !isStopped);
+    flush,
+    /** As `flush`, and a draft that has been saved elsewhere since is a conflict, though nothing here is unsaved. */
+    async confirm(): Promise<boolean> {
+      if (!(await flush())) return false;
+      const seen = stored;
+      const theirs = await server.read();
+      // After an edit meanwhile, its save finds that out.
+      if (theirs.kind !== 'stored' || stored !== seen || state.kind !== 'saved') return flush();
+      state = isSameIr(theirs.ir, seen.ir) ? accept(theirs) : { kind: 'conflict', theirs };
+      onChange();
       return state.kind === 'saved';
     },
     halt(theirs: Stored) {

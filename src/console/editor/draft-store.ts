@@ -14,8 +14,8 @@ export interface DraftState extends History {
   stored: Stored;
   save: SaveState;
   isUnsaved: boolean;
-  /** What the history began with. Any other undo has to begin anew when this changes. */
-  firstRevision: number;
+  /** Counts the times that the history was begun anew. Any other undo has to begin with it. */
+  generation: number;
 }
 
 /** Work that the server does not have, and the revision that it began from. */
@@ -28,7 +28,7 @@ export function createDraftStore(server: DraftServer, opened: Stored) {
   const listeners = new Set<() => void>();
   const autosave = createAutosave(server, opened, publish);
   let history = beginHistory(opened.ir);
-  let firstRevision = opened.revision;
+  let generation = 0;
   let typed: DraftState['typed'];
   /** Stands in for the findings of a save, while there can be none. */
   let checked: { ir: JsonObject; over: Stored; findings: Finding[] } | undefined;
@@ -39,7 +39,7 @@ export function createDraftStore(server: DraftServer, opened: Stored) {
     const { stored, state: save } = autosave.read();
     if (checked?.over !== stored || save.kind === 'saved') checked = undefined;
     const isUnsaved = save.kind !== 'saved' || typed?.problem !== undefined;
-    return { ...history, typed, findings: (checked ?? stored).findings, stored, save, isUnsaved, firstRevision };
+    return { ...history, typed, findings: (checked ?? stored).findings, stored, save, isUnsaved, generation };
   }
 
   function publish() {
@@ -86,6 +86,8 @@ export function createDraftStore(server: DraftServer, opened: Stored) {
     dropTyped: () => moveTo(history),
     /** True once the server has all that the editor shows. */
     flush: async () => (await autosave.flush()) && !state.isUnsaved,
+    /** True if the server has just what the editor shows. A test runs the server's draft, whoever saved it. */
+    confirm: async () => (await autosave.confirm()) && !state.isUnsaved,
     unsaved: (): Unsaved => ({ text: typed?.text ?? printIr(history.ir), revision: state.stored.revision }),
     /** If someone has saved since, this ends in a conflict. */
     restore: ({ text, revision }: Unsaved) => {
@@ -99,7 +101,7 @@ export function createDraftStore(server: DraftServer, opened: Stored) {
       const theirs = await server.read();
       if (theirs.kind !== 'stored') return theirs;
       history = beginHistory(theirs.ir);
-      firstRevision = theirs.revision;
+      generation++;
       autosave.rebase(theirs, theirs.ir);
       moveTo(history);
       return undefined;

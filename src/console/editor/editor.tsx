@@ -52,10 +52,12 @@ export function Editor({ opened }: { opened: Stored }) {
     [show],
   );
   const saveFirst = useCallback(async () => {
-    const isSaved = await store.flush();
-    if (!isSaved) notifications.show({ color: 'red', message: 'Your changes have to be saved first.' });
+    const isSaved = !mayEdit || (await store.confirm());
+    const isConflict = store.read().save.kind === 'conflict';
+    const message = isConflict ? 'Choose which draft to keep first.' : 'Your changes have to be saved first.';
+    if (!isSaved) notifications.show({ color: 'red', message });
     return isSaved;
-  }, [store]);
+  }, [store, mayEdit]);
 
   return (
     <>
@@ -76,17 +78,13 @@ export function Editor({ opened }: { opened: Stored }) {
             )}
           </Splitter.Pane>
           <Splitter.Pane defaultSize="400px" min="300px" max="800px">
-            <SidePanel
-              key={draft.firstRevision}
-              {...{ draft, nodes, nodeId, run, show, onChange, saveFirst }}
-              panel={view.panel}
-            />
+            <SidePanel {...{ draft, nodes, nodeId, run, show, onChange, saveFirst }} panel={view.panel} />
           </Splitter.Pane>
         </Splitter>
         {isJson && (
           <div className={classes.cover}>
             <Suspense fallback={<Loading />}>
-              <JsonEditor key={draft.firstRevision} store={store} draft={draft} readOnly={!mayEdit} />
+              <JsonEditor key={draft.generation} store={store} draft={draft} readOnly={!mayEdit} />
             </Suspense>
           </div>
         )}

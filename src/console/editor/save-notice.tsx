@@ -66,7 +66,7 @@ function Conflict({ store, children }: { store: DraftStore; children: ReactNode 
   return (
     <Notice
       color="red"
-      text="This draft was saved elsewhere while you were editing, so your changes are not being saved."
+      text="This draft was saved elsewhere while you had it open. Nothing is saved from here until you choose."
     >
       <Button {...small} onClick={() => setAsking('load')}>
         Load theirs
@@ -77,7 +77,7 @@ function Conflict({ store, children }: { store: DraftStore; children: ReactNode 
       </Button>
       {asking === 'load' && (
         <FormDialog {...dialog} title="Load their draft?" submit="Discard mine" onSubmit={loadTheirs}>
-          <Text size="sm">Your unsaved changes are discarded. Download them first if you want to keep a copy.</Text>
+          <Text size="sm">What you see here is discarded. Download it first if you want to keep a copy.</Text>
         </FormDialog>
       )}
       {asking === 'overwrite' && (

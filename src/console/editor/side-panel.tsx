@@ -61,6 +61,7 @@ export function SidePanel({ draft, nodes, nodeId, run, panel, show, onChange, sa
       <Box {...panelOf('Settings')}>
         {tab === 'settings' && (
           <StillInspector
+            key={draft.generation}
             ir={draft.ir}
             nodeId={nodeId}
             findings={draft.findings}
