@@ -1,5 +1,5 @@
 /** How the editor keeps up with a workflow of 200 nodes, all in view, in headless Chromium without a GPU. */
-import { launchChromium, openTab } from '../test/support/browser.js';
+import { launchChromium, openTab } from '../test/support/tabs.js';
 import { startServer } from '../test/support/server.js';
 import { createTenant } from '../test/support/tenant.js';
 
