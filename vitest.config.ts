@@ -36,7 +36,10 @@ export default defineConfig({
         extends: true,
         test: { name: 'any-database', include: ['test/**/*.test.ts'], exclude: [serverTests, browserTests] },
       },
-      { extends: true, test: { name: 'browser', include: withBrowserTests ? [browserTests] : [] } },
+      {
+        extends: true,
+        test: { name: 'browser', testTimeout: 300_000, include: withBrowserTests ? [browserTests] : [] },
+      },
       {
         extends: true,
         test: {

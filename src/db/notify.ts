@@ -1,6 +1,6 @@
 import type { Logger } from '../base/log.js';
 import { CHANNEL, type Inbox } from './backend.js';
-import type { Listener, Statement, Transaction } from './database.js';
+import type { Listener, Transaction } from './database.js';
 
 /** The serial number keeps PostgreSQL from folding equal notifications of one transaction into one. */
 type Message = [topic: string, payload: string, serial: number];
@@ -8,13 +8,9 @@ type Message = [topic: string, payload: string, serial: number];
 let lastSerial = 0;
 
 /** Sent at commit, in order, to every process. PostgreSQL refuses 8,000 bytes or more, so send ids and not data. */
-export function notification(topic: string, payload = ''): Statement {
+export function notify(tx: Transaction, topic: string, payload = ''): void {
   const message: Message = [topic, payload, ++lastSerial];
-  return { text: `SELECT pg_notify('${CHANNEL}', $1)`, values: [JSON.stringify(message)] };
-}
-
-export function notify(tx: Transaction, topic: string, payload?: string): void {
-  tx.defer(notification(topic, payload));
+  tx.defer({ text: `SELECT pg_notify('${CHANNEL}', $1)`, values: [JSON.stringify(message)] });
 }
 
 /** Fans the one channel out to this process's listeners. */

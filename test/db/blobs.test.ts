@@ -141,14 +141,12 @@ test('a value that holds another twice, forty times over, stays small', async ()
   expect((await run.count()).blobs).toBeLessThan(10);
 });
 
-test('what is packed during a flush goes with the next one', async () => {
+test('what is packed after a flush, in the same transaction, goes with the next one', async () => {
   const run = await hold();
   const early = run.packer.pack(large('a'));
   const late = await run.transact(async (tx) => {
-    const flushing = run.packer.flush(tx);
-    const packed = run.packer.pack(large('b'));
-    flushing;
-    return packed;
+    run.packer.flush(tx);
+    return run.packer.pack(large('b'));
   });
 
   await run.store();

@@ -56,7 +56,7 @@ export function mayIn(viewer: Viewer, { workspaceId }: Approval, permission: str
   return viewer.workspaces.find(({ id }) => id === workspaceId)?.permissions.includes(permission) ?? false;
 }
 
-export function isDecidedBy({ principal }: Viewer, { decisions }: Approval): boolean {
+function isDecidedBy({ principal }: Viewer, { decisions }: Approval): boolean {
   return decisions.some(({ decidedBy }) => decidedBy.id === principal.id);
 }
 

@@ -21,7 +21,7 @@ export interface Skipped {
 }
 
 /** Its input is put together from fields, whose paths are what is checked against the schema. */
-export type Mutation<Payload = unknown> = TypedDocumentNode<
+type Mutation<Payload = unknown> = TypedDocumentNode<
   { payload: Payload & { userErrors: Refusal[]; skipped?: Skipped[] | null } },
   { input: never }
 >;

@@ -10,7 +10,7 @@ import { FileControl } from './file-controls.js';
 import classes from './forms.module.css';
 import { BooleanControl, ChoiceControl, JsonControl, NumberControl, TextControl } from './scalar-controls.js';
 
-export function FieldControl(given: ControlProps) {
+function FieldControl(given: ControlProps) {
   const { field } = given;
   const [mended, setMended] = useState<Refusal[]>([]);
   if (field.kind === 'object') return <ObjectControl {...given} field={field} />;

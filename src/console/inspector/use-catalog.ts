@@ -5,7 +5,7 @@ import type { Json } from '../api/json.js';
 import { graphql } from '../generated/index.js';
 import { useWorkspace } from '../shell/viewer.js';
 
-export interface Entry {
+interface Entry {
   name: string;
   description?: string | null;
   type?: string;

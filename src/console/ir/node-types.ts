@@ -14,7 +14,7 @@ export const NODE_TYPES = graphql(`
   }
 `);
 
-export type NodeType = NodeTypesQuery['nodeTypes'][number];
+type NodeType = NodeTypesQuery['nodeTypes'][number];
 export type NodeTypes = ReadonlyMap<string, NodeType>;
 
 export const NodeTypesContext = createContext<NodeTypes>(new Map());

@@ -1,5 +1,5 @@
 /** What a step that is under way has sent. */
-export interface Stream {
+interface Stream {
   attempt: number | null;
   text: string;
   /** The latest word on how it is going, such as why it is being tried again. */
