@@ -1,4 +1,4 @@
-import { Anchor, Button } from '@mantine/core';
+import { Anchor, Button, Text } from '@mantine/core';
 import { RefreshCw, ScrollText } from 'lucide-react';
 import { usePages } from '../api/use-pages.js';
 import { graphql } from '../generated/index.js';
@@ -104,7 +104,14 @@ export function AuditPage() {
               </Anchor>
             ),
           },
-          { title: 'To', cell: ({ targetId, targetName }) => targetName ?? targetId },
+          {
+            title: 'To',
+            cell: ({ targetId, targetName }) => (
+              <Text size="sm" truncate maw={200} title={targetName ?? targetId}>
+                {targetName ?? targetId}
+              </Text>
+            ),
+          },
           {
             title: 'By',
             cell: ({ actor: who }) => (

@@ -1,6 +1,7 @@
 import { Badge, Stack, Text } from '@mantine/core';
 import { useMemo } from 'react';
 import type { Json } from '../api/json.js';
+import { Message } from '../ui/message.js';
 import classes from './change.module.css';
 import { type Piece, markWords } from './mark-words.js';
 
@@ -24,7 +25,7 @@ export function Change({ summary, breaking, before, after }: Props) {
             Breaking
           </Badge>
         )}
-        {summary}
+        <Message text={summary} />
       </Text>
       <div className={classes.sides}>
         {before != null && <Side title="Before" pieces={marked.before} Mark="del" />}

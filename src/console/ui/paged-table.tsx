@@ -25,7 +25,7 @@ export function PagedTable<Item extends { id: string }>({ pages, columns, empty 
           items.length === 0 ? (
             empty
           ) : (
-            <Table.ScrollContainer minWidth={600} type="native">
+            <Table.ScrollContainer minWidth={Math.max(600, 150 * shown.length)} type="native">
               <Table highlightOnHover>
                 <Table.Thead>
                   <Table.Tr>
