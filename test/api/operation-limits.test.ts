@@ -43,6 +43,7 @@ const refused = [
     'COST',
     `{ ${times(100, (n) => `a${n}: workflowDiff(workflowId: 1, from: "", to: "") { breaking }`)} }`,
   ],
+  ['the nodes of many runs', 'COST', '{ workspace(id: 1) { runs(first: 500) { nodes { nodes { nodeId } } } } }'],
   ['a long alias in each row', 'COST', `{ workspaces(first: 500) { nodes { ${'a'.repeat(20_000)}: id } } }`],
   [
     'a negative size beside a large one',

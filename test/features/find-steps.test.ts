@@ -66,6 +66,8 @@ test('steps are filtered by level, pass, node and status, a page at a time', asy
 test('a run is summed up by node, and its events go on from its last', async ({ weft }) => {
   const looped = await (await weft.publish(nestedFlow())).start().untilFinished();
   const { nodes } = await looped.read('nodes { nodeId stepCount exits latestStep { status iteration } }');
+  expect((await looped.read('nodes(first: 1) { nodeId }')).nodes).toEqual([{ nodeId: nodes[0].nodeId }]);
+  await expect(looped.read('nodes(first: 0) { nodeId }')).rejects.toMatchObject({ code: 'INPUT_INVALID' });
   expect(nodes.slice(3, 5)).toEqual([
     {
       nodeId: 'first',

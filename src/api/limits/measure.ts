@@ -29,7 +29,6 @@ const LIST_ITEMS = 10;
 const PAGE_COST = 50;
 /** By type. Sums of runs read many rows to give few values, and a diff reads two IRs and may list 1,000 changes. */
 const WORK_COSTS = new Map([
-  ['RunNode', 100],
   ['Insights', 1000],
   ['WorkflowDiff', 5000],
 ]);

@@ -1,4 +1,4 @@
-import { findStep, loadPassCount, loadRunNodes, searchSteps } from '../../features/runs/find-steps.js';
+import { findStep, loadPassCount, listRunNodes, searchSteps } from '../../features/runs/find-steps.js';
 import { loadChildRun } from '../../features/runs/runs.js';
 import { durationOf, loadStepDetails, loadStepStates, stepIdOf, usageOf } from '../../features/runs/steps.js';
 import type { Resolvers } from '../generated/resolvers.js';
@@ -7,7 +7,7 @@ export const steps: Resolvers = {
   Run: {
     steps: ({ id }, page, ctx) => searchSteps(ctx, id, page),
     step: (run, { id }, ctx) => findStep(ctx, run.id, id),
-    nodes: ({ id }, _, ctx) => loadRunNodes(ctx, id),
+    nodes: ({ id }, { first }, ctx) => listRunNodes(ctx, id, first),
   },
   Step: {
     id: stepIdOf,

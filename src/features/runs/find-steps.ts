@@ -106,7 +106,12 @@ export const loadPassCount = defineStepLoader(async (tx, _, steps): Promise<numb
   return steps.map((step) => counts.get(stepIdOf(step)) ?? 0);
 });
 
-export const loadRunNodes = defineLoader<string, RunNode[]>(async (_, tx, runIds) => {
+export async function listRunNodes(ctx: RequestContext, runId: string, first: number): Promise<RunNode[]> {
+  if (first < 1) throw new UserError('INPUT_INVALID', '`first` must be at least 1.', 'first');
+  return (await loadRunNodes(ctx, runId)).slice(0, first);
+}
+
+const loadRunNodes = defineLoader<string, RunNode[]>(async (_, tx, runIds) => {
   const rows = await tx.$queryRaw<(StepKey & Omit<RunNode, 'latestStep'>)[]>`
     SELECT run_id AS "runId", node_id AS "nodeId", count(started_at)::int AS "stepCount",
       coalesce(array_agg(DISTINCT exit) FILTER (WHERE exit IS NOT NULL), '{}') AS exits,
