@@ -59,7 +59,11 @@ export class PgliteStream extends Duplex {
     const chunks: Uint8Array[] = [];
     // Each chunk is a view of PGlite's memory, which the next one overwrites.
     const onRawData = (view: Uint8Array) => chunks.push(view.slice());
-    await this.session.pglite.execProtocolRawStream(request, { syncToFs: false, onRawData });
+    // Once PostgreSQL has given up, PGlite would spin for ever on any message that is left.
+    for (const piece of splitAfterExecutions(request)) {
+      await this.session.pglite.execProtocolRawStream(piece, { syncToFs: false, onRawData });
+      if (hasGivenUp(Buffer.concat(chunks.slice(-1)))) break;
+    }
     const response = Buffer.concat(chunks);
     if (response.subarray(-READY.length - 1, -1).toString('latin1') === READY) return response;
 
@@ -67,4 +71,21 @@ export class PgliteStream extends Duplex {
     this.session.failure = new Error(`The embedded database has stopped (${reason}). Restart Weft.`);
     throw this.session.failure;
   }
+}
+
+/** A message is a letter for its type, and then its length. */
+function* splitAfterExecutions(request: Buffer): Generator<Buffer> {
+  let start = 0;
+  for (let end = 0; end < request.length;) {
+    const isExecution = request.toString('latin1', end, end + 1) === 'E';
+    end += 1 + request.readUInt32BE(end + 1);
+    if (!isExecution && end < request.length) continue;
+    yield request.subarray(start, end);
+    start = end;
+  }
+}
+
+/** Whether an answer ends in an error that ends the session. */
+function hasGivenUp(answer: Buffer): boolean {
+  return /\0V(PANIC|FATAL)\0(?:[A-Za-z][^\0]*\0)+\0$/.test(answer.subarray(-1000).toString('latin1'));
 }
