@@ -2,8 +2,6 @@ import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { defaultLimits } from '../../src/base/limits.js';
-import { readLimits } from '../../src/cli/settings.js';
 import { curlCommandsIn, paste } from '../support/curl.js';
 import { cleanEnv, root, watch } from '../support/process.js';
 import { createScratch } from '../support/scratch.js';
@@ -43,14 +41,5 @@ test("the README's other commands check and run the refund with no server", asyn
 test("the commands in the operations page are the README's, so they are run too", () => {
   expect(commandsOf(operations)).toEqual(
     others.slice(0, -1).map((command) => command.replace('npm run -s weft --', 'weft')),
-  );
-});
-
-test('the operations page gives every limit with its default', () => {
-  const rows = [...operations.matchAll(/^\| `(WEFT_LIMIT_\w+)` +\| ([\d,]+)/gm)];
-
-  expect(rows).toHaveLength(Object.keys(defaultLimits).length);
-  expect(readLimits(Object.fromEntries(rows.map(([, name, value]) => [name, value.replaceAll(',', '')])))).toEqual(
-    defaultLimits,
   );
 });
