@@ -6,6 +6,7 @@ import { type Limits, defaultLimits } from './base/limits.js';
 import { type Logger, createLogger } from './base/log.js';
 import { createCapabilities } from './capabilities/capabilities.js';
 import { createIndexer } from './capabilities/knowledge/indexer.js';
+import { keyringOf } from './capabilities/secrets/keyring.js';
 import { provideTools } from './capabilities/tools/code-tools.js';
 import { openDatabase } from './db/open.js';
 import { deletionChore } from './engine/deletion/deletion.js';
@@ -29,6 +30,8 @@ export interface WeftOptions extends Extension {
   database: Parameters<typeof openDatabase>[0];
   /** Encrypts stored secrets. */
   secretKey: string;
+  /** While `secretKey` is being changed: other keys, which only decrypt and verify. */
+  fallbackSecretKeys?: string[];
   /** Without one, nobody is the operator. */
   operatorKey?: string;
   /** Private addresses that tenants' calls may reach: IPs, CIDRs or host names. */
@@ -80,7 +83,7 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
   try {
     capabilities = createCapabilities({
       db,
-      secretKey,
+      secretKey: keyringOf(secretKey, options.fallbackSecretKeys),
       egressAllow,
       provided,
       quotas,

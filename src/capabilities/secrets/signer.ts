@@ -1,5 +1,6 @@
 import { createHmac, hkdfSync, timingSafeEqual } from 'node:crypto';
 import { type Json, decodeJson, encodeJson } from '../../base/json.js';
+import { keysIn } from './keyring.js';
 
 /**
  * Tokens that fit in a URL and that only Weft can make. Anyone can read a token's payload. Each purpose has its own key,
@@ -7,24 +8,29 @@ import { type Json, decodeJson, encodeJson } from '../../base/json.js';
  */
 export interface Signer {
   sign(purpose: string, payload: Json): string;
-  /** What was signed, or undefined unless this key signed exactly this token for this purpose. */
+  /** What was signed, or undefined unless one of its keys signed exactly this token for this purpose. */
   verify<T = Json>(purpose: string, token: string): T | undefined;
 }
 
-export function createSigner(secretKey: string): Signer {
-  function tokenOf(purpose: string, body: string): string {
+export function createSigner(keyring: string): Signer {
+  const keys = keysIn(keyring);
+
+  function tokenOf(secretKey: string, purpose: string, body: string): string {
     const key = Buffer.from(hkdfSync('sha256', secretKey, 'weft', `signing ${purpose}`, 32));
     return `${body}.${createHmac('sha256', key).update(body).digest('base64url')}`;
   }
 
   return {
-    sign: (purpose, payload) => tokenOf(purpose, Buffer.from(encodeJson(payload)).toString('base64url')),
+    sign: (purpose, payload) => tokenOf(keys[0], purpose, Buffer.from(encodeJson(payload)).toString('base64url')),
 
     verify(purpose, token) {
       const [body = ''] = token.split('.', 1);
-      const [given, expected] = [Buffer.from(token), Buffer.from(tokenOf(purpose, body))];
-      if (given.length !== expected.length || !timingSafeEqual(given, expected)) return undefined;
-      return decodeJson(Buffer.from(body, 'base64url'));
+      const given = Buffer.from(token);
+      const isSigned = keys.some((key) => {
+        const expected = Buffer.from(tokenOf(key, purpose, body));
+        return given.length === expected.length && timingSafeEqual(given, expected);
+      });
+      return isSigned ? decodeJson(Buffer.from(body, 'base64url')) : undefined;
     },
   };
 }
