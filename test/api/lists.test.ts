@@ -10,8 +10,6 @@ test('a page of 50 runs with their steps takes as many queries as a page of 5', 
   for (let index = 0; index < 10; index++) workflows.push(await weft.publish({ ...approvalFlow(), id: `w${index}` }));
   const runs = await Promise.all(Array.from({ length: 50 }, (_, index) => workflows[index % 10].start()));
   for (const run of runs) await run.untilWaiting();
-  // The worker's own queries would be counted too.
-  await server.restart({ worker: false });
 
   async function read(first) {
     const { workspace } = await weft.query(`{
@@ -27,12 +25,19 @@ test('a page of 50 runs with their steps takes as many queries as a page of 5', 
     }`);
     expect(workspace.runs.nodes.map(({ steps }) => steps.nodes.length)).toEqual(Array(first).fill(2));
   }
-  const few = await server.countQueries(() => read(5));
-  const many = await server.countQueries(() => read(50));
+  async function queriesOf(first) {
+    // A worker's own queries would be counted too. Three connections leave one for transactions, so that
+    // which of two loaders fills a cache is not a race.
+    await server.restart({ worker: false, database: { ...server.location, connections: 3 } });
+    const cold = await server.countQueries(() => read(first));
+    return { cold, warm: await server.countQueries(() => read(first)) };
+  }
+  const few = await queriesOf(5);
+  const many = await queriesOf(50);
 
   await server.restart();
-  expect(few).toBeGreaterThan(0);
-  expect(many).toBe(few);
+  expect(few.warm).toBeGreaterThan(0);
+  expect(many).toEqual(few);
 });
 
 test('pages run newest first, and a row that arrives between them shifts nothing', async ({ weft }) => {
