@@ -8,12 +8,12 @@
  */
 import { isJsonObject, mapValues } from '../base/json.js';
 import { required } from '../base/required.js';
-import { entryOf } from './entries.js';
 import { type Failure, asStepError, failureOf } from './failure.js';
 import type { StepEnd } from './host.js';
 import type { Ledger } from './ledger.js';
+import { entryOf } from './make-entry.js';
 import type { Frame, LiveStep } from './run-state.js';
-import { type Stage, contextOf } from './stages.js';
+import { type StepEnv, contextOf } from './stages.js';
 
 export function moveToBackground(frame: Frame, step: LiveStep, ledger: Ledger): void {
   const others = frame.background ?? [];
@@ -32,7 +32,7 @@ export function forgetHandled(frame: Frame, skipped: LiveStep, ledger: Ledger): 
 }
 
 /** The step that this one waits for. There is none if its node was skipped, or its result has been taken. */
-export function claimAwaited({ program, node, step }: Stage, frame: Frame): LiveStep | undefined {
+export function claimAwaited({ program, node, step }: StepEnv, frame: Frame): LiveStep | undefined {
   const { rank } = required(program.nodes.get(required(node.awaits)));
   const found = frame.background?.find((other) => other.rank === rank && !other.background?.superseded);
   if (found?.background) found.background.awaited = true;
@@ -41,8 +41,8 @@ export function claimAwaited({ program, node, step }: Stage, frame: Frame): Live
 }
 
 /** How a wait ends once the step that it waits for has ended, or if there is none. */
-export function takeAwaited(stage: Stage, frame: Frame): { end: StepEnd & { exit: string } } | { error: Failure } {
-  const { program, host, node, step } = stage;
+export function takeAwaited(env: StepEnv, frame: Frame): { end: StepEnd & { exit: string } } | { error: Failure } {
+  const { program, host, node, step } = env;
   const awaited = frame.background?.find(({ number }) => number === step.awaits);
   const kept = awaited && host.ledger.keptBy(awaited);
   if (!kept) return { end: { status: 'COMPLETED', exit: 'next' } };
@@ -53,7 +53,7 @@ export function takeAwaited(stage: Stage, frame: Frame): { end: StepEnd & { exit
   // Its templates see the inputs that it was given, whatever has become of their fields since.
   const inputMapping = isJsonObject(kept.input) ? mapValues(kept.input, (given) => ({ $literal: given })) : {};
   try {
-    const context = contextOf({ ...stage, node: { ...source, config: { ...source.config, inputMapping } } });
+    const context = contextOf({ ...env, node: { ...source, config: { ...source.config, inputMapping } } });
     return { end: { status: 'COMPLETED', exit: 'next', entry: entryOf(program, source, context, {}, kept.result) } };
   } catch (error) {
     return { error: failureOf(asStepError(error), source.id) };

@@ -3,8 +3,8 @@ import type { Json, JsonObject } from '../base/json.js';
 import type { BranchDecision, Chat, WaitRequest } from '../nodes/node-type.js';
 import type { Failure } from './failure.js';
 import type { Entry, Ledger } from './ledger.js';
+import type { RecordingLookup } from './playback.js';
 import type { PlannedNode } from './program.js';
-import type { RunRecord } from './recall.js';
 import type { LiveStep, RunState } from './run-state.js';
 
 /**
@@ -19,7 +19,7 @@ export interface Host {
   readonly sys: JsonObject;
   readonly chat?: Chat;
   /** For a run that goes through an earlier one again. */
-  readonly record?: RunRecord;
+  readonly recordings?: RecordingLookup;
   /** The run is about to change hands, so nothing new may begin. */
   readonly draining: boolean;
   readonly trace: Trace;
@@ -32,7 +32,7 @@ export interface Host {
   release(step: LiveStep): void;
   finish(ending: Ending): void;
   /** What has come in. With `block`, it waits for something, and gives undefined if the run is parked instead. */
-  receive(block: boolean): Promise<Inbox | undefined>;
+  receive(block: boolean): Promise<Received | undefined>;
   /** Commits the run as it stands, as the end of a task would, and lets the task go on. */
   commit?(run: RunState): Promise<void>;
 }
@@ -70,7 +70,7 @@ export interface StepEnd {
 
 export type Ending = { output: JsonObject } | { error: Failure };
 
-export interface Inbox {
+export interface Received {
   /** In the order in which they came. */
   answers: Answer[];
   /** The run has used up its `limits.timeoutMs`. */

@@ -17,7 +17,7 @@ export interface RouterListener {
   /** A step ended without a result: no path to it was taken, or it is no longer wanted. */
   dropped(step: LiveStep, status: 'SKIPPED' | 'TERMINATED'): void;
   /** Nothing is left to run in the frame. */
-  drained(frame: Frame): void;
+  exhausted(frame: Frame): void;
 }
 
 /**
@@ -135,7 +135,7 @@ export class Router {
 
       let pending = 0n;
       for (const index of [...Object.keys(frame.marks), ...Object.keys(frame.steps)]) pending |= bitOf(Number(index));
-      if (pending === 0n) return this.listener.drained(frame);
+      if (pending === 0n) return this.listener.exhausted(frame);
 
       // None of these is upstream of another, so firing one cannot change whether the rest may.
       const due = Object.keys(frame.marks)

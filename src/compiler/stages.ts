@@ -3,15 +3,15 @@ import { type Json, type JsonObject, own } from '../base/json.js';
 import { createResolver } from '../ir/values/resolver.js';
 import { type Conclusion, type StepContext, type WaitRequest, calleeOf } from '../nodes/node-type.js';
 import { requireDeclared } from './declared.js';
-import { checkSize, entryOf, errorEntryOf } from './entries.js';
 import { type Failure, asStepError, failureOf } from './failure.js';
 import type { Ending, Host, StepEnd } from './host.js';
+import { checkSize, entryOf, errorEntryOf } from './make-entry.js';
+import type { Moment } from './playback.js';
 import type { PlannedNode, Program } from './program.js';
-import type { Moment } from './recall.js';
 import type { LiveStep } from './run-state.js';
 
 /** A step, with all that its node type's stages are run against. */
-export interface Stage {
+export interface StepEnv {
   program: Program;
   host: Host;
   node: PlannedNode;
@@ -36,11 +36,11 @@ interface Attempt {
   anew?: boolean;
 }
 
-export function attempt(stage: Stage, { given, edit, anew }: Attempt = {}): Move {
-  const { host, node, step } = stage;
+export function attempt(env: StepEnv, { given, edit, anew }: Attempt = {}): Move {
+  const { host, node, step } = env;
   const { spec } = node;
   return caught(() => {
-    const context = contextOf(stage);
+    const context = contextOf(env);
     let input = anew ? undefined : host.trace.inputOf(step);
     if (input === undefined) {
       input = spec.input ? spec.input(context) : context.resolve.inputs;
@@ -48,41 +48,41 @@ export function attempt(stage: Stage, { given, edit, anew }: Attempt = {}): Move
     }
 
     const mock = edit === undefined ? own(host.mocks, node.id) : edit;
-    if (mock !== undefined) return conclude(stage, mock, context);
-    if (spec.effect === 'none') return conclude(stage, spec.execute?.({ ...context, input }), context, given);
+    if (mock !== undefined) return conclude(env, mock, context);
+    if (spec.effect === 'none') return conclude(env, spec.execute?.({ ...context, input }), context, given);
     if (spec.effect === 'wait') return { to: 'wait', request: spec.request({ ...context, input }) };
     return { to: spec.effect === 'passes' ? 'loop' : 'call' };
   });
 }
 
-export function conclude(stage: Stage, result?: Json, known?: StepContext<unknown>, given?: JsonObject): Move {
-  const { program, host, node, step } = stage;
+export function conclude(env: StepEnv, result?: Json, known?: StepContext<unknown>, given?: JsonObject): Move {
+  const { program, host, node, step } = env;
   return caught(() => {
     if (result !== undefined) checkSize(result, 'Its result', program.language.limits);
     return caught(() => {
-      const context = known ?? contextOf(stage);
+      const context = known ?? contextOf(env);
       const input = host.trace.inputOf(step) ?? null;
       const conclusion = node.spec.conclude?.({ ...context, input, result: result ?? null }) ?? {};
       requireDeclared(node, conclusion);
-      return complete(stage, context, given ? { ...conclusion, writes: given } : conclusion, result);
+      return complete(env, context, given ? { ...conclusion, writes: given } : conclusion, result);
     }, result);
   });
 }
 
-export function concludeOverdue(stage: Stage): Move {
-  const { host, node, step } = stage;
+export function concludeOverdue(env: StepEnv): Move {
+  const { host, node, step } = env;
   return caught(() => {
-    const context = contextOf(stage);
+    const context = contextOf(env);
     const input = host.trace.inputOf(step) ?? null;
     const conclusion = node.spec.effect === 'wait' ? node.spec.overdue?.({ ...context, input }) : undefined;
     requireDeclared(node, conclusion ?? {});
-    return complete(stage, context, conclusion ?? {}, undefined);
+    return complete(env, context, conclusion ?? {}, undefined);
   });
 }
 
 /** How a step ends that has no attempt left: by its error edge, or else by failing its frame. */
-export function failedEnd(stage: Stage, error: Failure, output?: Json): StepEnd {
-  const { program, node, step } = stage;
+export function failedEnd(env: StepEnv, error: Failure, output?: Json): StepEnd {
+  const { program, node, step } = env;
   const unhandled = (failure: Failure): StepEnd => ({
     status: 'FAILED',
     outcome: { output, error: failure },
@@ -96,7 +96,7 @@ export function failedEnd(stage: Stage, error: Failure, output?: Json): StepEnd 
   // The error edge of a step past its limit may lead back to it, so it is taken only once.
   if (!node.exits.has('errorNext') || step.visit > node.maxVisits + 1) return unhandled(error);
   try {
-    const entry = errorEntryOf(program, node, contextOf(stage), error, step.attempts);
+    const entry = errorEntryOf(program, node, contextOf(env), error, step.attempts);
     return { status: 'FAILED', outcome: { output, error }, exit: 'errorNext', entry };
   } catch (cause) {
     return unhandled(failureOf(asStepError(cause), node.id));
@@ -114,7 +114,7 @@ export function endingWith(readOutput: () => JsonObject): Ending {
 }
 
 /** What a node type sees of the run. Its state has only the fields that the node reads, as they are now. */
-export function contextOf({ program, host, node, step, moment }: Stage): StepContext<unknown> {
+export function contextOf({ program, host, node, step, moment }: StepEnv): StepContext<unknown> {
   const { config, graph, reads } = node;
   const { limits } = program.language;
   const { now } = moment;
@@ -124,8 +124,8 @@ export function contextOf({ program, host, node, step, moment }: Stage): StepCon
   return { config, now, limits, chat: host.chat, resolve: createResolver(state, config.inputMapping, limits) };
 }
 
-function complete(stage: Stage, context: StepContext<unknown>, conclusion: Conclusion, result?: Json): Move {
-  const { program, host, node, step } = stage;
+function complete(env: StepEnv, context: StepContext<unknown>, conclusion: Conclusion, result?: Json): Move {
+  const { program, host, node, step } = env;
   const { exit = 'next', branches, yields, stops } = conclusion;
   const entry = node.background
     ? { keeps: { input: host.trace.inputOf(step) ?? null, result: result ?? null } }

@@ -12,8 +12,8 @@ import {
 import { required } from '../base/required.js';
 import { runTimeout } from './errors.js';
 import type { Host } from './host.js';
+import { canMove } from './playback.js';
 import type { PlannedNode, Program } from './program.js';
-import { canMove } from './recall.js';
 import { type RunState, emptyRunState, liveSteps } from './run-state.js';
 import { Stepper } from './stepper.js';
 
@@ -68,16 +68,16 @@ function compileGraph(program: Program) {
   return builder.addEdge(START, OPEN).compile();
 }
 
-/** Drives a run until it ends or is parked. `resume` goes on from the checkpoint that the saver holds. */
+/** Drives a run until it ends or is parked. `resume` goes on from the checkpoint that the checkpointer holds. */
 export async function invokeGraph(
   program: Program,
-  options: { runId: string; host: Host; saver: BaseCheckpointSaver; resume: boolean },
+  options: { runId: string; host: Host; checkpointer: BaseCheckpointSaver; resume: boolean },
 ): Promise<void> {
   for (const name of TRACING_SWITCHES) delete process.env[name];
   const graph = graphs.get(program) ?? compileGraph(program);
   graphs.set(program, graph);
-  // The graph is shared by every run of its version, and the saver belongs to this one.
-  const bound = Object.create(graph, { checkpointer: { value: options.saver } }) as typeof graph;
+  // The graph is shared by every run of its version, and the checkpointer belongs to this one.
+  const bound = Object.create(graph, { checkpointer: { value: options.checkpointer } }) as typeof graph;
   await bound.invoke(options.resume ? null : { run: emptyRunState() }, {
     configurable: { thread_id: options.runId },
     context: { host: options.host },
@@ -91,16 +91,16 @@ export async function invokeGraph(
 async function advance(program: Program, run: RunState, host: Host): Promise<void> {
   const stepper = new Stepper(program, run, host);
   const steps = liveSteps(run);
-  const inbox = await host.receive(host.draining || !canMove(run));
-  if (!inbox) throw new GraphInterrupt([{ value: 'parked' }]);
+  const received = await host.receive(host.draining || !canMove(run));
+  if (!received) throw new GraphInterrupt([{ value: 'parked' }]);
 
   const asked = new Map(steps.map((step) => [step.number, { step, failures: step.failures }]));
-  for (const answer of inbox.answers) {
+  for (const answer of received.answers) {
     const { step, failures } = asked.get(answer.step) ?? {};
     // One answer can fail a loop's attempt, through a pass, and the next be the deadline of that same attempt.
     if (step && step.failures === failures) stepper.take(step, answer);
   }
-  if (inbox.timeIsUp) stepper.end({ error: runTimeout(required(program.workflow.limits.timeoutMs)) });
+  if (received.timeIsUp) stepper.end({ error: runTimeout(required(program.workflow.limits.timeoutMs)) });
 
   const began = performance.now();
   let yielded = began;

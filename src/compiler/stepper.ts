@@ -7,12 +7,12 @@ import { outcomeUnknown, stepLimit, timedOut, visitLimit } from './errors.js';
 import { type Failure, StatedError, failureOf } from './failure.js';
 import type { Answer, Ending, Host, StepEnd, StepPlace } from './host.js';
 import { fillLoop, scheduleOf, variablesOf } from './passes.js';
+import { type Moment, Playback, type Verdict } from './playback.js';
 import type { Program } from './program.js';
-import { type Moment, Recall, type Verdict } from './recall.js';
 import { retryDelay } from './retry.js';
 import { Router } from './router.js';
 import { type Frame, type LiveStep, ROOT_FRAME, type RunState, passPrefix } from './run-state.js';
-import { type Move, type Stage, attempt, conclude, concludeOverdue, endingWith, failedEnd } from './stages.js';
+import { type Move, type StepEnv, attempt, conclude, concludeOverdue, endingWith, failedEnd } from './stages.js';
 
 /**
  * Takes steps through their attempts, from ready to ended, and tells the router how each one left. It never waits:
@@ -20,7 +20,7 @@ import { type Move, type Stage, attempt, conclude, concludeOverdue, endingWith, 
  */
 export class Stepper {
   readonly #router: Router;
-  readonly #recall?: Recall;
+  readonly #playback?: Playback;
   /** All that follows from one beginning or one answer happens at one instant, and sees one moment. */
   #at: Date;
   #moment: Moment;
@@ -34,11 +34,11 @@ export class Stepper {
     this.#router = new Router(program, state, {
       dropped: (step, status) => {
         if (status === 'SKIPPED') forgetHandled(this.#router.frameOf(step), step, host.ledger);
-        this.#record(step, { status });
+        this.#endStep(step, { status });
       },
-      drained: (frame) => this.#drain(frame),
+      exhausted: (frame) => this.#onExhausted(frame),
     });
-    this.#recall = host.record && new Recall(host.record, state, this.#router);
+    this.#playback = host.recordings && new Playback(host.recordings, state, this.#router);
     this.#at = host.now();
     this.#moment = { now: this.#at };
     if (state.turns === 0) this.#router.openRun();
@@ -47,15 +47,15 @@ export class Stepper {
   /** Begins the oldest ready step, or lets a held one have its turn. False if there is neither. */
   beginNext(): boolean {
     const { oldestReady } = this.#router;
-    const step = this.#recall ? this.#recall.next(oldestReady) : oldestReady;
+    const step = this.#playback ? this.#playback.next(oldestReady) : oldestReady;
     if (!step) return false;
-    const recalled = this.#recall?.of(step);
+    const recorded = this.#playback?.of(step);
     if (!this.#router.takeReady(step)) {
-      this.#tick(true, recalled?.ended);
+      this.#tick(true, recorded?.ended);
       this.#follow(step, required(this.#judge(step)));
       return true;
     }
-    this.#tick(false, recalled?.began);
+    this.#tick(false, recorded?.began);
     const { id, maxVisits } = this.#router.nodeOf(step);
     const maxSteps = Math.min(this.program.workflow.limits.maxSteps ?? Infinity, this.program.language.limits.runSteps);
 
@@ -63,7 +63,7 @@ export class Stepper {
       this.end({ error: stepLimit(maxSteps, id) });
       return true;
     }
-    const mocked = recalled?.edit !== undefined || own(this.host.mocks, id) !== undefined;
+    const mocked = recorded?.edit !== undefined || own(this.host.mocks, id) !== undefined;
     this.host.trace.began(this.#place(step, this.#at), mocked);
     if (step.visit > maxVisits) this.#fail(step, failureOf(visitLimit(maxVisits), id));
     else this.#attempt(step);
@@ -72,25 +72,25 @@ export class Stepper {
 
   take(step: LiveStep, answer: Answer): void {
     if (!this.#router.isLive(step)) return;
-    const entered = step.scope === undefined ? undefined : this.#recall?.of(step);
+    const entered = step.scope === undefined ? undefined : this.#playback?.of(step);
     this.#tick(true, entered?.ended);
-    const stage = this.#stage(step);
+    const env = this.#env(step);
     switch (answer.kind) {
       case 'result':
-        return this.#make(step, conclude(stage, entered?.amend(answer.result) ?? answer.result), answer.idempotent);
+        return this.#make(step, conclude(env, entered?.amend(answer.result) ?? answer.result), answer.idempotent);
       case 'error':
         return this.#failAttempt(step, answer.error, answer.idempotent);
       case 'sent':
         return step.phase === 'calling' ? this.#sent(step, answer.error) : undefined;
       case 'cutOff':
         if (step.phase !== 'calling') return;
-        if (!answer.idempotent) return this.#fail(step, failureOf(outcomeUnknown(), stage.node.id));
+        if (!answer.idempotent) return this.#fail(step, failureOf(outcomeUnknown(), env.node.id));
         this.host.trace.retrying(step, {});
-        return calleeOf(stage.node.spec) ? this.#sendAgain(step, 0) : this.#attempt(step);
+        return calleeOf(env.node.spec) ? this.#sendAgain(step, 0) : this.#attempt(step);
       case 'overdue':
         if (step.phase === 'backingOff') return this.#attempt(step);
-        if (step.timesOut) return this.#failAttempt(step, timedOut(required(stage.node.config.timeoutMs)), true);
-        return this.#make(step, concludeOverdue(stage));
+        if (step.timesOut) return this.#failAttempt(step, timedOut(required(env.node.config.timeoutMs)), true);
+        return this.#make(step, concludeOverdue(env));
     }
   }
 
@@ -103,66 +103,66 @@ export class Stepper {
   }
 
   #attempt(step: LiveStep): void {
-    const stage = this.#stage(step);
+    const env = this.#env(step);
     const frame = this.#router.frameOf(step);
-    const loop = stage.node.spec.flow === 'start' ? this.#router.loopOf(frame) : undefined;
+    const loop = env.node.spec.flow === 'start' ? this.#router.loopOf(frame) : undefined;
     step.attempts++;
     this.host.trace.attempting(step);
-    const given = loop && variablesOf(this.#stage(loop), required(frame.iteration.at(-1)));
-    const move = attempt(stage, { given, edit: this.#recall?.of(step)?.edit });
+    const given = loop && variablesOf(this.#env(loop), required(frame.iteration.at(-1)));
+    const move = attempt(env, { given, edit: this.#playback?.of(step)?.edit });
 
-    if (stage.node.background && !step.background) {
+    if (env.node.background && !step.background) {
       moveToBackground(frame, step, this.host.ledger);
       this.#router.leave(step, 'next');
       if (!this.#router.isLive(step)) return;
       // Another attempt would work out its inputs from a state that has moved on.
-      if (move.to === 'fail') return this.#fail(step, failureOf(move.error, stage.node.id), move.output);
+      if (move.to === 'fail') return this.#fail(step, failureOf(move.error, env.node.id), move.output);
     }
-    const awaited = stage.node.awaits === undefined ? undefined : (claimAwaited(stage, frame) ?? 'nothing');
+    const awaited = env.node.awaits === undefined ? undefined : (claimAwaited(env, frame) ?? 'nothing');
     if (move.to === 'wait' && (awaited === 'nothing' || awaited?.phase === 'ended')) return this.#takeAwaited(step);
 
     const isFirstAsking = step.attempts === 1 && (move.to === 'call' || move.to === 'wait');
     const verdict = isFirstAsking || move.to === 'loop' ? this.#judge(step) : undefined;
     if (verdict?.turn === undefined) return verdict ? this.#follow(step, verdict) : this.#make(step, move);
-    required(this.#recall).hold(step, { turn: verdict.turn, at: this.#at.getTime() });
+    required(this.#playback).hold(step, { turn: verdict.turn, at: this.#at.getTime() });
     if (move.to === 'loop') this.#make(step, move);
     else step.phase = 'held';
   }
 
   #judge(step: LiveStep): Verdict | undefined {
-    const recalled = this.#recall?.of(step);
-    if (!recalled) return undefined;
-    const stage = this.#stage(step);
-    const move = attempt(stage);
-    const asked = { node: stage.node, attempt: step.attempts, input: this.host.trace.inputOf(step) ?? null };
-    return recalled.judge({ ...asked, request: move.to === 'wait' ? move.request : undefined });
+    const recorded = this.#playback?.of(step);
+    if (!recorded) return undefined;
+    const env = this.#env(step);
+    const move = attempt(env);
+    const asked = { node: env.node, attempt: step.attempts, input: this.host.trace.inputOf(step) ?? null };
+    return recorded.judge({ ...asked, request: move.to === 'wait' ? move.request : undefined });
   }
 
   #follow(step: LiveStep, verdict: Verdict): void {
-    const stage = this.#stage(step);
-    const recall = required(this.#recall);
+    const env = this.#env(step);
+    const playback = required(this.#playback);
     const heldAt = step.held && new Date(step.held.at);
     step.held = undefined;
-    if ('leads' in verdict && verdict.leads) recall.lead(step);
+    if ('leads' in verdict && verdict.leads) playback.lead(step);
     switch (verdict.to) {
       case 'run': {
-        if (stage.node.spec.effect === 'passes') return this.#make(step, attempt(stage));
+        if (env.node.spec.effect === 'passes') return this.#make(step, attempt(env));
         // It took its input as in the past, and is now a step of the present. A deadline counts from now.
-        const now = stage.node.spec.effect === 'wait' ? this.#at : (heldAt ?? this.#at);
-        return this.#make(step, attempt({ ...stage, moment: { now } }, { anew: true }));
+        const now = env.node.spec.effect === 'wait' ? this.#at : (heldAt ?? this.#at);
+        return this.#make(step, attempt({ ...env, moment: { now } }, { anew: true }));
       }
       case 'enter':
         step.scope = verdict.scope;
-        return this.#make(step, attempt(stage));
+        return this.#make(step, attempt(env));
       case 'reuse':
         // An `errorMapping` reads the attempts, and a detached step goes on from a failure only if it has asked.
-        Object.assign(step, { reused: true, attempts: recall.of(step)?.attempts, requests: 1 });
-        return this.#reuse(stage, verdict.answer);
+        Object.assign(step, { reused: true, attempts: playback.of(step)?.attempts, requests: 1 });
+        return this.#reuse(env, verdict.answer);
       case 'timeOut':
-        return this.#failAttempt(step, timedOut(required(stage.node.config.timeoutMs)), true);
+        return this.#failAttempt(step, timedOut(required(env.node.config.timeoutMs)), true);
       case 'refuse':
         // No error edge is taken, since that would answer for a call which has not failed.
-        this.#record(step, { status: 'FAILED', outcome: { error: verdict.failure } });
+        this.#endStep(step, { status: 'FAILED', outcome: { error: verdict.failure } });
         if (step.background) step.phase = 'ended';
         else this.#router.remove(step);
         return this.end({ error: verdict.failure });
@@ -170,10 +170,10 @@ export class Stepper {
   }
 
   /** What is on record is how the last attempt ended, so none follows. */
-  #reuse(stage: Stage, answer: (Verdict & { to: 'reuse' })['answer']): void {
-    const { step, node } = stage;
+  #reuse(env: StepEnv, answer: (Verdict & { to: 'reuse' })['answer']): void {
+    const { step, node } = env;
     if (answer !== 'overdue' && 'failure' in answer) return this.#fail(step, answer.failure);
-    const move = answer === 'overdue' ? concludeOverdue(stage) : conclude(stage, answer.result);
+    const move = answer === 'overdue' ? concludeOverdue(env) : conclude(env, answer.result);
     if (move.to === 'fail') this.#fail(step, failureOf(move.error, node.id), move.output);
     else this.#make(step, move);
   }
@@ -232,7 +232,7 @@ export class Stepper {
   }
 
   #takeAwaited(step: LiveStep): void {
-    const taken = takeAwaited(this.#stage(step), this.#router.frameOf(step));
+    const taken = takeAwaited(this.#env(step), this.#router.frameOf(step));
     if ('error' in taken) this.#fail(step, taken.error);
     else this.#complete(step, { to: 'complete', end: taken.end, stops: undefined });
   }
@@ -247,13 +247,13 @@ export class Stepper {
   }
 
   #fillLoop(loop: LiveStep): void {
-    const move = fillLoop(this.#stage(loop), (index) => this.#router.openPass(loop, index));
+    const move = fillLoop(this.#env(loop), (index) => this.#router.openPass(loop, index));
     if (move) this.#make(loop, move);
   }
 
   #complete(step: LiveStep, { end, stops }: Move & { to: 'complete' }): void {
     const frame = this.#router.frameOf(step);
-    this.#record(step, end);
+    this.#endStep(step, end);
     if (step.background) return this.#endInBackground(step, frame);
     if (stops === 'run') {
       const { graph } = this.#router.nodeOf(step);
@@ -278,22 +278,22 @@ export class Stepper {
     step.phase = 'backingOff';
     this.host.trace.retrying(step, { output, error: failure });
     // The next attempt of a loop may be on record too, and then it has been waited for.
-    if (step.passes && step.attempts < (this.#recall?.of(step)?.attempts ?? 0)) this.#attempt(step);
+    if (step.passes && step.attempts < (this.#playback?.of(step)?.attempts ?? 0)) this.#attempt(step);
     else this.host.wait(step, { kind: 'timer', dueAt: this.#after(delay) });
   }
 
   #fail(step: LiveStep, error: Failure, output?: Json): void {
-    const stage = this.#stage(step);
+    const env = this.#env(step);
     const frame = this.#router.frameOf(step);
-    const end = failedEnd(stage, error, output);
-    this.#record(step, end);
+    const end = failedEnd(env, error, output);
+    this.#endStep(step, end);
     if (step.background) return this.#endInBackground(step, frame);
     if (end.exit) return this.#router.leave(step, end.exit);
     this.#router.remove(step);
     this.#closeFrame(frame, end.outcome?.error);
   }
 
-  #drain(frame: Frame): void {
+  #onExhausted(frame: Frame): void {
     const { error, unfinished } = outstandingIn(frame, this.host.ledger);
     const passes = this.#router.loopOf(frame)?.passes;
     if (error && passes) (passes.failed ??= []).push(required(frame.iteration.at(-1)));
@@ -311,12 +311,11 @@ export class Stepper {
     this.#router.close(frame);
     this.host.ledger.forgetPass(frame.key);
     required(loop.passes).open--;
-    if (error && scheduleOf(this.#stage(loop)).onError === 'fail')
-      this.#failAttempt(loop, new StatedError(error), true);
+    if (error && scheduleOf(this.#env(loop)).onError === 'fail') this.#failAttempt(loop, new StatedError(error), true);
     else this.#fillLoop(loop);
   }
 
-  #record(step: LiveStep, end: StepEnd): void {
+  #endStep(step: LiveStep, end: StepEnd): void {
     this.#release(step);
     if (end.entry) this.host.ledger.apply(this.#router.nodeOf(step), step.frame, step.position, end.entry);
     this.host.trace.ended(this.#place(step, this.#answering ? this.#at : this.host.now()), end);
@@ -334,14 +333,14 @@ export class Stepper {
     this.host.ledger.forgetLoop(passPrefix(step));
   }
 
-  #stage(step: LiveStep): Stage {
+  #env(step: LiveStep): StepEnv {
     return { program: this.program, host: this.host, node: this.#router.nodeOf(step), step, moment: this.#moment };
   }
 
-  #tick(answering: boolean, recalled?: Moment): void {
+  #tick(answering: boolean, recorded?: Moment): void {
     this.#answering = answering;
     this.#at = this.host.now();
-    this.#moment = recalled ?? { now: this.#at };
+    this.#moment = recorded ?? { now: this.#at };
   }
 
   /** Gives the step its number, if the trace has not seen it before. */

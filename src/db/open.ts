@@ -11,7 +11,7 @@ import { type Scope, sessionsOf } from './session.js';
 import { SharedCommits } from './shared-commits.js';
 import { admitSystem } from './system.js';
 import { TENANT_ROLE, prepareTenantRole } from './tenant-role.js';
-import { Turns } from './turns.js';
+import { FairQueue } from './fair-queue.js';
 
 export type DatabaseLocation = { url: string; connections?: number } | { directory: string } | { memory: true };
 
@@ -35,7 +35,7 @@ export async function openDatabase(location: DatabaseLocation, options: Database
   }
 
   const prisma = createPrisma();
-  const open = sessionsOf(backend.pool, new Turns(backend.pool.options.max));
+  const open = sessionsOf(backend.pool, new FairQueue(backend.pool.options.max));
   const parts = { open, shared: new SharedCommits(open), onQuery: options.onQuery };
   const underWay = new Set<Promise<unknown>>();
   let closing: Promise<void> | undefined;

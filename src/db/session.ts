@@ -1,7 +1,7 @@
 import type { Pool, PoolClient, QueryResult } from 'pg';
 import { messageOf } from '../base/errors.js';
 import { type ScopeKind, type Statement, sendTrip } from './trip.js';
-import type { Turns } from './turns.js';
+import type { FairQueue } from './fair-queue.js';
 
 /** Whose rows a transaction sees. */
 export interface Scope {
@@ -23,14 +23,14 @@ export class DatabaseUnreachable extends Error {
 
 export type OpenSession = (scope: Scope) => Promise<Session>;
 
-export function sessionsOf(pool: Pool, turns: Turns): OpenSession {
+export function sessionsOf(pool: Pool, queue: FairQueue): OpenSession {
   return (scope) =>
     new Promise((resolve, reject) => {
       const hold = async () => {
         const connection = await pool.connect();
         await new Promise<void>((onClosed) => resolve(new Session(connection, scope, onClosed)));
       };
-      turns.take(scope.key, hold).catch((error: unknown) => reject(new DatabaseUnreachable(error)));
+      queue.take(scope.key, hold).catch((error: unknown) => reject(new DatabaseUnreachable(error)));
     });
 }
 

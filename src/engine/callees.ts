@@ -5,8 +5,8 @@ import type { PlannedNode } from '../compiler/program.js';
 import type { Run, Transaction } from '../db/database.js';
 import { calleeOf } from '../nodes/node-type.js';
 import type { Child, RecordedChild } from './children.js';
-import { selectRouted } from './routing.js';
 import type { EngineServices } from './services.js';
+import { selectRouted } from './version-routing.js';
 import { type WaitAnswer, errorAnswer } from './waits.js';
 
 /** What answers a wait as it opens: a child run, a refusal or, with neither, someone outside. */

@@ -1,6 +1,6 @@
 import type { Run } from '../db/database.js';
 import type { Restored } from './holding/restore.js';
-import type { StepRecord } from './journal/batch.js';
+import type { TracedStep } from './journal/batch.js';
 
 /** Is told what has been committed, for logs, metrics and spans. Nothing in a run depends on it. */
 export interface Observer {
@@ -9,7 +9,7 @@ export interface Observer {
 }
 
 export interface HoldObserver {
-  stepsChanged(steps: StepRecord[]): void;
+  stepsChanged(steps: TracedStep[]): void;
   /** With what cut the hold short, if anything did. */
   ended(error?: unknown): void;
 }

@@ -9,7 +9,7 @@ import { type Language, forStored } from '../ir/node-spec.js';
 import { parseWorkflow } from '../ir/parse.js';
 import type { Workflow } from '../ir/workflow.js';
 import type { NodeType } from '../nodes/node-type.js';
-import { withStandIns } from './stand-ins.js';
+import { withPlaceholders } from './missing-plugins.js';
 
 const CACHED_PROGRAMS = 1000;
 const CACHED_IR_BYTES = 32 * 1024 * 1024;
@@ -95,7 +95,7 @@ export class Programs {
     const whole = parseWorkflow(ir, forStored(this.language)).workflow;
     if (whole) return { workflow: whole, language: this.language, lacks: [] };
 
-    const { language, lacks } = withStandIns(ir, forStored(this.language));
+    const { language, lacks } = withPlaceholders(ir, forStored(this.language));
     const { workflow, diagnostics } = parseWorkflow(ir, language);
     if (!workflow) throw new NotRunnableHere(`This process cannot read a stored workflow. ${diagnostics[0]?.message}`);
     return { workflow, language: { ...language, limits: this.language.limits }, lacks };

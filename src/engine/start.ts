@@ -62,7 +62,7 @@ export async function startRun(
   packer.flush(tx);
   await recordFileUses(tx, run, accepted.fileIds);
   announceStatus(tx, run);
-  const isKept = program.lacks.length === 0 && (await worker?.keep(tx, run, packer));
-  if (!isKept) await queue.sendRunJob(tx, { tenantId: run.tenantId, runId: id, urgent: run.parentId !== null });
+  const isClaimed = program.lacks.length === 0 && (await worker?.claimEagerly(tx, run, packer));
+  if (!isClaimed) await queue.sendRunJob(tx, { tenantId: run.tenantId, runId: id, urgent: run.parentId !== null });
   return run;
 }

@@ -6,7 +6,7 @@ import { BasicTracerProvider, BatchSpanProcessor, RandomIdGenerator } from '@ope
 import { messageOf } from '../base/errors.js';
 import type { Logger } from '../base/log.js';
 import type { Run } from '../db/database.js';
-import type { StepRecord } from '../engine/journal/batch.js';
+import type { TracedStep } from '../engine/journal/batch.js';
 
 /** A collector that is away must not hold up a stop for long. */
 const EXPORT_TIMEOUT_MS = 3000;
@@ -18,7 +18,7 @@ export interface Spans {
 }
 
 interface HoldSpan {
-  addStep(step: StepRecord, nodeType: string): void;
+  addStep(step: TracedStep, nodeType: string): void;
   end(errorCode?: string): void;
 }
 

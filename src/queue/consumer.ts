@@ -3,7 +3,6 @@ import type { PgBoss } from 'pg-boss';
 import type { Logger } from '../base/log.js';
 import { afterCommit } from '../db/after-commit.js';
 import type { Database, Transaction } from '../db/database.js';
-import { Alarm } from './alarm.js';
 import type { QueueName } from './boss.js';
 import { type Waiting, fetchJobs, findWaiting } from './fetch.js';
 import {
@@ -18,15 +17,16 @@ import {
 } from './jobs.js';
 import { Leases } from './leases.js';
 import { Shares } from './shares.js';
+import { Sleeper } from './sleeper.js';
 
 const LARGEST_BATCH = 100;
 /** With more jobs than this, it leaves new ones to whichever process fetches them. */
-const KEEPS_WHILE_UNDER = 64;
+const SENDS_TO_SELF_UNDER = 64;
 const AFTER_DATABASE_ERROR_MS = 500;
 const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 60_000;
 
-export interface HeldJob {
+export interface LeasedJob {
   tenantId: string;
   key: string;
   /** Aborts when the lease is lost. The job then comes back, however its handler ends. */
@@ -36,7 +36,7 @@ export interface HeldJob {
 }
 
 /** Resolves when the job is done. If it throws, the job comes back after a delay that doubles each time. */
-export type Handler = (job: HeldJob) => Promise<void>;
+export type Handler = (job: LeasedJob) => Promise<void>;
 
 export interface JobQuotas {
   /** The most jobs that a tenant may have active, over all processes. Null for any number. */
@@ -61,7 +61,7 @@ export class Consumer {
   readonly #settings: Settings;
   readonly #leases: Leases;
   readonly #shares: Shares;
-  readonly #alarm = new Alarm();
+  readonly #sleeper = new Sleeper();
   readonly #working = new Set<Promise<void>>();
   readonly #finished: Promise<void>;
   #stopping = false;
@@ -79,7 +79,7 @@ export class Consumer {
   /** Fetches no more, and waits for the handlers. */
   stop(): Promise<void> {
     this.#stopping = true;
-    this.#alarm.ring();
+    this.#sleeper.wake();
     return this.#finished;
   }
 
@@ -87,9 +87,9 @@ export class Consumer {
    * Sends a new key's job to this very consumer, which gives it to `handle` on commit with no fetch in between. False,
    * with nothing sent, if it is busy or the tenant has a quota: then the job must take its turn.
    */
-  async keep(tx: Transaction, request: JobRequest, handle: Handler): Promise<boolean> {
+  async sendToSelf(tx: Transaction, request: JobRequest, handle: Handler): Promise<boolean> {
     const { boss, queue, quotas } = this.#settings;
-    if (this.#stopping || this.#working.size >= KEEPS_WHILE_UNDER) return false;
+    if (this.#stopping || this.#working.size >= SENDS_TO_SELF_UNDER) return false;
     if (this.#shares.roomFor(request.tenantId) === 0 || quotas?.mayHaveOne(request.tenantId)) return false;
     const sentAt = performance.now();
     const job = await sendFetchedJob(boss, tx, queue, request);
@@ -102,10 +102,10 @@ export class Consumer {
     const unlisten = await db.listen(topicOf(queue), (payload) => this.#hear(payload));
     while (!this.#stopping) {
       try {
-        await this.#alarm.sleep(await this.#fill());
+        await this.#sleeper.sleep(await this.#fill());
       } catch (error) {
         log.warn({ err: error }, 'The queue could not fetch jobs');
-        await this.#alarm.sleep(AFTER_DATABASE_ERROR_MS);
+        await this.#sleeper.sleep(AFTER_DATABASE_ERROR_MS);
       }
     }
     unlisten();
@@ -120,7 +120,7 @@ export class Consumer {
       if (dueAt >= this.#dueAt && dueAt > Date.now()) return;
       this.#dueAt = Math.min(this.#dueAt, dueAt);
     }
-    this.#alarm.ring();
+    this.#sleeper.wake();
   }
 
   /** Starts a batch of each waiting tenant's jobs, and says how long the loop may sleep. */
@@ -131,7 +131,7 @@ export class Consumer {
 
     const waiting = await findWaiting(db, queue);
     // Where places are short, they go to those who hold fewest, and among them to whoever has waited longest.
-    waiting.sort((a, b) => this.#shares.heldBy(a.tenantId) - this.#shares.heldBy(b.tenantId) || +a.since - +b.since);
+    waiting.sort((a, b) => this.#shares.takenBy(a.tenantId) - this.#shares.takenBy(b.tenantId) || +a.since - +b.since);
     for (const tenant of waiting) if (!this.#stopping) await this.#startBatch(tenant);
     return Math.min(pollMs, this.#dueAt - Date.now());
   }
@@ -146,7 +146,7 @@ export class Consumer {
     const fetchedAt = performance.now();
     const jobs = await fetchJobs(db, queue, { tenantId, most, quota });
     for (const job of jobs) this.#start(job, fetchedAt, this.#settings.handle);
-    if (jobs.length > 0) this.#alarm.ring();
+    if (jobs.length > 0) this.#sleeper.wake();
   }
 
   #start(job: Job, fetchedAt: number, handle: Handler): void {
@@ -155,7 +155,7 @@ export class Consumer {
     const work = this.#work(job, fetchedAt, handle).finally(() => {
       this.#shares.release(tenantId);
       this.#working.delete(work);
-      this.#alarm.ring();
+      this.#sleeper.wake();
     });
     this.#working.add(work);
   }

@@ -11,16 +11,16 @@
 import type { Logger } from '../base/log.js';
 import type { Database, Transaction } from '../db/database.js';
 import { type QueueName, startBoss } from './boss.js';
-import { Consumer, type Handler, type HeldJob, type JobQuotas } from './consumer.js';
+import { Consumer, type Handler, type LeasedJob, type JobQuotas } from './consumer.js';
 import { type JobRequest, sendJob } from './jobs.js';
 
-export type RunJob = Omit<HeldJob, 'key'> & { runId: string };
+export type RunJob = Omit<LeasedJob, 'key'> & { runId: string };
 
 type RunHandler = (job: RunJob) => Promise<void>;
 
 interface RunConsumer {
-  /** As `Consumer.keep`. */
-  keep(tx: Transaction, run: Pick<RunJob, 'tenantId' | 'runId'>, handle: RunHandler): Promise<boolean>;
+  /** As `Consumer.sendToSelf`. */
+  sendToSelf(tx: Transaction, run: Pick<RunJob, 'tenantId' | 'runId'>, handle: RunHandler): Promise<boolean>;
   stop(): Promise<void>;
 }
 
@@ -63,7 +63,8 @@ export async function openQueue(
     consumeRuns(handle, options) {
       const consumer = consume('runs', byRunId(handle), options);
       return {
-        keep: (tx, { tenantId, runId }, handleKept) => consumer.keep(tx, { tenantId, key: runId }, byRunId(handleKept)),
+        sendToSelf: (tx, { tenantId, runId }, handleOwn) =>
+          consumer.sendToSelf(tx, { tenantId, key: runId }, byRunId(handleOwn)),
         stop: () => consumer.stop(),
       };
     },

@@ -5,29 +5,29 @@
  */
 export class Shares {
   #free: number;
-  readonly #held = new Map<string, number>();
+  readonly #taken = new Map<string, number>();
 
   constructor(capacity: number) {
     this.#free = 2 * capacity;
   }
 
-  heldBy(tenantId: string): number {
-    return this.#held.get(tenantId) ?? 0;
+  takenBy(tenantId: string): number {
+    return this.#taken.get(tenantId) ?? 0;
   }
 
   roomFor(tenantId: string): number {
-    return Math.max(0, Math.ceil((this.#free - this.heldBy(tenantId)) / 2));
+    return Math.max(0, Math.ceil((this.#free - this.takenBy(tenantId)) / 2));
   }
 
   take(tenantId: string): void {
     this.#free--;
-    this.#held.set(tenantId, this.heldBy(tenantId) + 1);
+    this.#taken.set(tenantId, this.takenBy(tenantId) + 1);
   }
 
   release(tenantId: string): void {
     this.#free++;
-    const held = this.heldBy(tenantId) - 1;
-    if (held > 0) this.#held.set(tenantId, held);
-    else this.#held.delete(tenantId);
+    const taken = this.takenBy(tenantId) - 1;
+    if (taken > 0) this.#taken.set(tenantId, taken);
+    else this.#taken.delete(tenantId);
   }
 }

@@ -25,5 +25,5 @@ test('busy tenants come to equal shares as their jobs end', () => {
     }
   }
 
-  for (const tenant of tenants) expect(Math.abs(shares.heldBy(tenant) - 250)).toBeLessThanOrEqual(1);
+  for (const tenant of tenants) expect(Math.abs(shares.takenBy(tenant) - 250)).toBeLessThanOrEqual(1);
 });

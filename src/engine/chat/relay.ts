@@ -1,7 +1,7 @@
 import { encodeJson } from '../../base/json.js';
 import type { Run, Transaction } from '../../db/database.js';
 import { notify } from '../../db/notify.js';
-import type { EventRecord } from '../journal/batch.js';
+import type { TracedEvent } from '../journal/batch.js';
 import { replyIdOf } from '../journal/replies.js';
 import { runTopic } from '../topics.js';
 
@@ -9,7 +9,7 @@ import { runTopic } from '../topics.js';
  * Repeats a child run's REPLY events on the run of its turn, which is the one that the user follows. It opens the
  * child's commit, since a run's row is locked before its children's. If the child's fence then fails, this is undone.
  */
-export async function relayReplies(tx: Transaction, child: Run, events: EventRecord[]): Promise<void> {
+export async function relayReplies(tx: Transaction, child: Run, events: TracedEvent[]): Promise<void> {
   const { id, tenantId, rootId: runId, conversationId } = child;
   if (runId === null || conversationId === null) return;
   const replies = events.filter(({ type }) => type === 'REPLY');

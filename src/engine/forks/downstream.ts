@@ -1,8 +1,8 @@
 import { required } from '../../base/required.js';
 import type { Program } from '../../compiler/program.js';
 import { bitOf } from '../../compiler/routes.js';
-import { isAside } from '../recorded/nodes.js';
-import type { Place } from '../recorded/recording.js';
+import { isAside } from '../recordings/nodes.js';
+import type { Place } from '../recordings/recording.js';
 
 /**
  * How a step lies to the chosen one. It is `around` it as a loop, `downstream` if it had to wait for it, and `follows`

@@ -5,7 +5,7 @@ import type { Transaction } from '../../db/database.js';
 import { calleeOf } from '../../nodes/node-type.js';
 import { resultKeysOf } from '../mocks.js';
 import type { LoadedProgram } from '../programs.js';
-import { asksPerson, linkOf } from '../recorded/nodes.js';
+import { asksPerson, linkOf } from '../recordings/nodes.js';
 import type { EngineServices } from '../services.js';
 import { MASK } from '../trace/masking/mask.js';
 

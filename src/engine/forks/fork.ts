@@ -1,5 +1,5 @@
 /**
- * A fork is an ordinary run that starts from the top, with a record of the original: see `compiler/recall.ts`. It is
+ * A fork is an ordinary run that starts from the top, with recordings of the original: see `compiler/playback.ts`. It is
  * always of the run at the top of a family, so that forking a child's step also lets its parents go on.
  */
 import { UserError } from '../../base/errors.js';
@@ -12,16 +12,16 @@ import { recordFileUses, selectFiles, usedBy } from '../../db/file-rows.js';
 import { insertRun, newRun } from '../../db/run-rows.js';
 import { admitRun } from '../admit.js';
 import type { LoadedProgram } from '../programs.js';
-import { carryInput } from '../recorded/carry-input.js';
-import { linkOf } from '../recorded/nodes.js';
-import { readFamily } from '../recorded/read-family.js';
+import { carryInput } from '../recordings/carry-input.js';
+import { linkOf } from '../recordings/nodes.js';
+import { readFamily } from '../recordings/read-family.js';
 import type { EngineServices } from '../services.js';
 import { announceStatus } from '../status.js';
 import { unpackAll } from '../unpack-all.js';
 import { mayAskPerson, requireFittingEdit } from './edit.js';
 import { requireKeepsSecrets } from './keeps-secrets.js';
 import { type Intent, planFork, repeatsWork } from './plan.js';
-import { storeRecordings } from './recordings.js';
+import { storeRecordings } from './recording-rows.js';
 
 export interface ForkRequest {
   /** The caller holds its row lock, which keeps retention away. */

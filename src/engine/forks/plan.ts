@@ -1,8 +1,8 @@
 import { required } from '../../base/required.js';
 import type { Run } from '../../db/database.js';
 import type { LoadedProgram } from '../programs.js';
-import type { Found } from '../recorded/read-family.js';
-import type { Facts } from '../recorded/recording.js';
+import type { Found } from '../recordings/read-family.js';
+import type { Facts } from '../recordings/recording.js';
 import { relationTo } from './downstream.js';
 
 export interface Intent {

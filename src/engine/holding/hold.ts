@@ -1,32 +1,32 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { JsonObject } from '../../base/json.js';
 import { required } from '../../base/required.js';
-import type { Answer, Ending, Host, Inbox } from '../../compiler/host.js';
+import type { Answer, Ending, Host, Received } from '../../compiler/host.js';
 import type { Ledger } from '../../compiler/ledger.js';
+import { type RecordingLookup, canMove } from '../../compiler/playback.js';
 import type { PlannedNode } from '../../compiler/program.js';
-import { type RunRecord, canMove } from '../../compiler/recall.js';
 import { type LiveStep, type RunState, liveSteps } from '../../compiler/run-state.js';
 import { invokeGraph } from '../../compiler/state-graph.js';
 import type { Statement, Transaction, Wait } from '../../db/database.js';
 import type { Chat, WaitRequest } from '../../nodes/node-type.js';
+import type { Calls } from '../calls/calls.js';
+import type { HoldHandle } from '../calls/current-hold.js';
 import { fieldsToKeep } from '../chat/fields.js';
 import { finishRun } from '../finish.js';
-import { ForkRecord } from '../forks/fork-record.js';
+import { ForkRecordings } from '../forks/fork-recordings.js';
 import { showsProgress } from '../journal/batch.js';
+import { JournalCheckpointer, runStateOf } from '../journal/journal-checkpointer.js';
 import { Journal, type JournalParts } from '../journal/journal.js';
 import { createPartStore } from '../journal/part-store.js';
-import { Recorder } from '../journal/recorder.js';
-import { JournalSaver, runStateOf } from '../journal/saver.js';
+import { TraceBuffer } from '../journal/trace-buffer.js';
+import { setLongTimeout } from '../long-timeout.js';
 import type { HoldObserver } from '../observer.js';
 import type { EngineServices } from '../services.js';
 import { changeStatus } from '../status.js';
 import { reviewWaits, sendAlarm } from '../waits.js';
-import type { Calls } from './calls.js';
-import type { Holder } from './lifeline.js';
 import { OpenWaits } from './open-waits.js';
 import type { Restored } from './restore.js';
 import { RunningTime } from './running-time.js';
-import { setLongTimeout } from './timer.js';
 
 /** A deadline this near is waited for in memory, which is cheaper than parking the run and restoring it. */
 const LINGER_MS = 1000;
@@ -43,15 +43,15 @@ export class Hold implements Host {
   readonly mocks: JsonObject;
   readonly sys: JsonObject;
   readonly chat?: Chat;
-  readonly record?: RunRecord;
-  readonly trace: Recorder;
+  readonly recordings?: RecordingLookup;
+  readonly trace: TraceBuffer;
   draining = false;
 
-  readonly #fork?: ForkRecord;
+  readonly #fork?: ForkRecordings;
   readonly #journal: Journal;
-  readonly #saver: JournalSaver;
+  readonly #checkpointer: JournalCheckpointer;
   readonly #calls: Calls;
-  readonly #holder: Holder;
+  readonly #handle: HoldHandle;
   readonly #waits: OpenWaits;
   readonly #time: RunningTime;
   readonly #failure = new AbortController();
@@ -72,21 +72,23 @@ export class Hold implements Host {
     this.mocks = restored.mocks;
     this.chat = restored.chat;
     this.sys = { ...restored.chat?.sys, runId: run.id, userId: run.startedBy };
-    this.#fork = restored.recordings && new ForkRecord(run, program, restored.recordings, () => this.now());
-    this.record = this.#fork?.find;
-    this.trace = new Recorder(services.clock, restored);
+    this.#fork = restored.recordings && new ForkRecordings(run, program, restored.recordings, () => this.now());
+    this.recordings = this.#fork?.find;
+    this.trace = new TraceBuffer(services.clock, restored);
     this.#waits = new OpenWaits(services, run, program, packer, restored.waits);
     this.#time = new RunningTime(run.runningMs, program.workflow.limits.timeoutMs);
-    const shared = { recorder: this.trace, onFailure: (error: unknown) => this.fail(error) };
+    const shared = { trace: this.trace, onFailure: (error: unknown) => this.fail(error) };
     const takeRunningMs = () => this.#time.take();
     const onCommit: JournalParts['onCommit'] = ({ steps, events }) => {
       this.#observer?.stepsChanged(steps);
       if (showsProgress(events)) onProgress();
     };
     this.#journal = new Journal({ ...shared, db: services.db, run, packer, takeRunningMs, onCommit });
-    this.#saver = new JournalSaver(services.db, run, restored.checkpoint, (state, store) => this.#save(state, store));
+    this.#checkpointer = new JournalCheckpointer(services.db, run, restored.checkpoint, (state, store) =>
+      this.#save(state, store),
+    );
     this.#calls = calls;
-    this.#holder = {
+    this.#handle = {
       ...shared,
       store: createPartStore(this.#journal, run, packer),
       masked: restored.masked,
@@ -105,11 +107,16 @@ export class Hold implements Host {
     const { run, program, checkpoint } = this.restored;
     const state = checkpoint && runStateOf(checkpoint.checkpoint);
     const nodeOf = (step: LiveStep) => required(program.nodes.get(this.trace.stepOf(step).nodeId));
-    this.#calls.recover(this.#holder, state ? callingSteps(state) : [], nodeOf);
+    this.#calls.recover(this.#handle, state ? callingSteps(state) : [], nodeOf);
     this.#observer = this.services.observer.holdBegan(this.restored);
     try {
       await this.#fork?.learn((node) => this.#calls.mayRepeat(node, null));
-      await invokeGraph(program, { runId: run.id, host: this, saver: this.#saver, resume: state !== undefined });
+      await invokeGraph(program, {
+        runId: run.id,
+        host: this,
+        checkpointer: this.#checkpointer,
+        resume: state !== undefined,
+      });
     } finally {
       this.#calls.suspend();
       await this.#journal.settled();
@@ -175,7 +182,7 @@ export class Hold implements Host {
     this.#ending = ending;
   }
 
-  async receive(block: boolean): Promise<Inbox | undefined> {
+  async receive(block: boolean): Promise<Received | undefined> {
     while (!this.#released) {
       this.#failure.signal.throwIfAborted();
       if (this.#rowsChanged || (!this.draining && this.#msToDeadline() <= 0)) {
@@ -193,7 +200,7 @@ export class Hold implements Host {
   }
 
   commit(state: RunState): Promise<void> {
-    return this.#saver.saveState(state);
+    return this.#checkpointer.saveState(state);
   }
 
   async #save(state: RunState, storeCheckpoint: Statement): Promise<void> {

@@ -8,7 +8,7 @@ import { type WaitRequest, calleeOf } from '../../nodes/node-type.js';
 import { type Answerer, acceptChildAnswer, findAnswerer } from '../callees.js';
 import { type RecordedChild, linkedChild, startChild } from '../children.js';
 import { closeWaits } from '../finish.js';
-import type { StepRecord } from '../journal/batch.js';
+import type { TracedStep } from '../journal/batch.js';
 import { byKeeper } from '../keepers.js';
 import type { LoadedProgram } from '../programs.js';
 import type { EngineServices } from '../services.js';
@@ -18,7 +18,7 @@ import { type StoredAnswer, type WaitAnswer, storeAnswer } from '../waits.js';
 /** PostgreSQL cannot read the way that JavaScript writes a year after 9999. */
 const LATEST_DEADLINE = new Date('9999-12-31');
 
-type Opening = { step: StepRecord; request: WaitRequest; recorded?: RecordedChild };
+type Opening = { step: TracedStep; request: WaitRequest; recorded?: RecordedChild };
 
 /** The waits of one held run, and the changes to their rows that the next commit makes. */
 export class OpenWaits {
@@ -49,7 +49,7 @@ export class OpenWaits {
     return wait?.kind === 'callback' ? wait : undefined;
   }
 
-  open(step: StepRecord, request: WaitRequest, recorded?: RecordedChild): void {
+  open(step: TracedStep, request: WaitRequest, recorded?: RecordedChild): void {
     const { number, nodeId } = step;
     const { kind, dueAt } = request;
     const { id: runId, tenantId } = this.run;

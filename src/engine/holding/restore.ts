@@ -9,11 +9,11 @@ import type { Step, Transaction } from '../../db/database.js';
 import type { Chat } from '../../nodes/node-type.js';
 import { selectChat } from '../chat/open-turn.js';
 import { Checkpointer } from '../checkpointer/checkpointer.js';
-import { findEntries, replayEntry } from '../entries.js';
-import { selectRecordings } from '../forks/recordings.js';
-import type { StepRecord } from '../journal/batch.js';
-import { runStateOf } from '../journal/saver.js';
-import type { Recording } from '../recorded/recording.js';
+import { selectEntries, applyEntry } from '../entry-rows.js';
+import { selectRecordings } from '../forks/recording-rows.js';
+import type { TracedStep } from '../journal/batch.js';
+import { runStateOf } from '../journal/journal-checkpointer.js';
+import type { Recording } from '../recordings/recording.js';
 import type { EngineServices } from '../services.js';
 import { unpackAll } from '../unpack-all.js';
 import type { Claim } from './claim.js';
@@ -31,7 +31,7 @@ export interface Restored extends Claim {
   masked: boolean;
   checkpoint?: CheckpointTuple;
   /** Those that have begun and not ended. */
-  steps: StepRecord[];
+  steps: TracedStep[];
   entries: number;
 }
 
@@ -66,7 +66,7 @@ export async function restoreRun({ masks }: EngineServices, tx: Transaction, cla
 }
 
 async function restoreLedger(tx: Transaction, { run, program, packer, ledger }: Restored, state: RunState) {
-  const rows = await findEntries(tx, { runId: run.id });
+  const rows = await selectEntries(tx, { runId: run.id });
   for (let from = 0; from < rows.length; from += ENTRIES_AT_ONCE) {
     // Replaying a long run in one go would starve the heartbeat, and have the transaction ended as idle.
     if (from > 0) await tx.$executeRaw`SELECT`;
@@ -76,13 +76,13 @@ async function restoreLedger(tx: Transaction, { run, program, packer, ledger }: 
       some.map((row) => row.entry),
       packer,
     );
-    for (const row of some) replayEntry(program, ledger, row, required(valueOf<Entry>(row.entry)));
+    for (const row of some) applyEntry(program, ledger, row, required(valueOf<Entry>(row.entry)));
     ledger.keepOnly(state);
   }
   return rows.length;
 }
 
-async function restoreSteps(tx: Transaction, { run, packer }: Restored, state: RunState): Promise<StepRecord[]> {
+async function restoreSteps(tx: Transaction, { run, packer }: Restored, state: RunState): Promise<TracedStep[]> {
   const numbers = liveSteps(state).map((step) => step.number);
   const rows = await tx.step.findMany({ where: { runId: run.id, number: { in: numbers } } });
   const valueOf = await unpackAll(
@@ -90,10 +90,10 @@ async function restoreSteps(tx: Transaction, { run, packer }: Restored, state: R
     rows.flatMap(({ input, outcome }) => [input, outcome]),
     packer,
   );
-  return rows.map((row) => recordOf(row, valueOf(row.input), valueOf<StepOutcome>(row.outcome)));
+  return rows.map((row) => tracedStepOf(row, valueOf(row.input), valueOf<StepOutcome>(row.outcome)));
 }
 
-function recordOf(row: Step, input: Json | undefined, outcome: StepOutcome | undefined): StepRecord {
+function tracedStepOf(row: Step, input: Json | undefined, outcome: StepOutcome | undefined): TracedStep {
   const { number, position, frame, nodeId, visit, iteration, status, attempts, mocked, entriesSeen } = row;
   return {
     number,

@@ -9,7 +9,7 @@ import type { RunJob } from '../../queue/queue.js';
 export const SUSPECT_AFTER = 2;
 export const ABANDON_AFTER = 5;
 /** A suspect that has done no harm for this long is in a slow call, and must not keep the others waiting. */
-const LONGEST_TURN_MS = 5000;
+const LONGEST_ALONE_MS = 5000;
 
 export const abandoned: Failure = {
   code: 'RUN_ABANDONED',
@@ -36,13 +36,13 @@ export function countFailure(db: Database, job: RunJob): Promise<number | undefi
 export class Quarantine {
   #last: Promise<void> = Promise.resolve();
 
-  /** Resolves to the function that ends the turn. */
-  async takeTurn(): Promise<() => void> {
+  /** Resolves when it is the caller's turn, to the function that lets the next suspect in. */
+  async enter(): Promise<() => void> {
     const before = this.#last;
     let end!: () => void;
     this.#last = new Promise((resolve) => (end = resolve));
     await before;
-    setTimeout(end, LONGEST_TURN_MS).unref();
+    setTimeout(end, LONGEST_ALONE_MS).unref();
     return end;
   }
 }

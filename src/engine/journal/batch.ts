@@ -1,7 +1,7 @@
 import { encodeJson } from '../../base/json.js';
-import type { Entry } from '../../compiler/ledger.js';
-import type { StepOutcome, StepPlace } from '../../compiler/host.js';
 import type { Json, JsonObject } from '../../base/json.js';
+import type { StepOutcome, StepPlace } from '../../compiler/host.js';
+import type { Entry } from '../../compiler/ledger.js';
 import type { Packer } from '../../db/blobs.js';
 import { type EventType, Prisma, type Run, type Statement, type StepStatus } from '../../db/database.js';
 import type { Usage } from '../../nodes/ports.js';
@@ -9,7 +9,7 @@ import { NO_USAGE, addUsage } from '../../nodes/usage.js';
 import { replyIdOf } from './replies.js';
 
 /** A step as its run's holder knows it. */
-export interface StepRecord extends Pick<
+export interface TracedStep extends Pick<
   StepPlace,
   'number' | 'position' | 'frame' | 'nodeId' | 'visit' | 'iteration'
 > {
@@ -30,10 +30,10 @@ export interface StepRecord extends Pick<
   exit?: string;
 }
 
-export interface EventRecord {
+export interface TracedEvent {
   type: EventType;
   at: Date;
-  step: Pick<StepRecord, 'number' | 'nodeId'>;
+  step: Pick<TracedStep, 'number' | 'nodeId'>;
   attempt?: number;
   text?: string;
   /** For a REPLY. */
@@ -42,15 +42,15 @@ export interface EventRecord {
 
 /** What one commit adds to a run. */
 export interface Batch {
-  steps: StepRecord[];
-  events: EventRecord[];
+  steps: TracedStep[];
+  events: TracedEvent[];
   /** By the number of the step that used it. */
   usage: Map<number, Usage>;
   runningMs: number;
 }
 
 /** Beginning a step or an attempt is none: a run that kills its workers gets that far each time. */
-export function showsProgress(events: EventRecord[]): boolean {
+export function showsProgress(events: TracedEvent[]): boolean {
   return events.some(({ type }) => type === 'STEP_FINISHED' || type === 'TOOL_CALL');
 }
 
@@ -107,7 +107,7 @@ function addToSteps(runId: string, usage: Batch['usage']): Statement {
     WHERE run_id = ${runId} AND steps.number = used.number`;
 }
 
-function stepRow(run: Run, step: StepRecord, packer: Packer) {
+function stepRow(run: Run, step: TracedStep, packer: Packer) {
   const { number, position, frame, visit, iteration, status, attempts, mocked, exit, outcome } = step;
   const packed = (value: Json | undefined) => (value === undefined ? undefined : byteaOf(packer.pack(value)));
   return {
@@ -136,7 +136,7 @@ function stepRow(run: Run, step: StepRecord, packer: Packer) {
   };
 }
 
-function eventRow(runId: string, { type, at, step, attempt, text, replaces }: EventRecord, sequence: number) {
+function eventRow(runId: string, { type, at, step, attempt, text, replaces }: TracedEvent, sequence: number) {
   const encoded = text === undefined ? undefined : byteaOf(encodeJson(text));
   const isReply = type === 'REPLY';
   return {

@@ -13,7 +13,7 @@ import { hasSqlState } from '../../db/outage.js';
 import { relayReplies } from '../chat/relay.js';
 import { runTopic } from '../topics.js';
 import { type Batch, RUN_LOST, writeBatch } from './batch.js';
-import type { Recorder } from './recorder.js';
+import type { TraceBuffer } from './trace-buffer.js';
 
 /** The run was cancelled, or another worker has it now. */
 export class RunLost extends Error {
@@ -28,7 +28,7 @@ export interface JournalParts {
   db: Database;
   run: Run;
   packer: Packer;
-  recorder: Recorder;
+  trace: TraceBuffer;
   /** The running time since it was last asked. */
   takeRunningMs(): number;
   onCommit(batch: Pick<Batch, 'steps' | 'events'>): void;
@@ -41,14 +41,14 @@ export class Journal {
 
   constructor(private readonly parts: JournalParts) {}
 
-  /** Commits all that has been recorded. `work` stores the checkpoint that goes with it. */
+  /** Commits all that the trace buffer has. `work` stores the checkpoint that goes with it. */
   commitTask(work: Work): Promise<void> {
-    return this.#enqueue(() => this.parts.recorder.takeAll(), work);
+    return this.#enqueue(() => this.parts.trace.takeAll(), work);
   }
 
   /** Does `work` behind the fence, between two tasks. */
   commit(work: Work): Promise<void> {
-    return this.#enqueue(() => this.parts.recorder.takeFree(), work);
+    return this.#enqueue(() => this.parts.trace.takeReports(), work);
   }
 
   /** Commits what calls have reported, without waiting. */
@@ -57,7 +57,7 @@ export class Journal {
     this.#flushQueued = true;
     void this.#enqueue(() => {
       this.#flushQueued = false;
-      return this.parts.recorder.takeFree();
+      return this.parts.trace.takeReports();
     });
   }
 
@@ -71,22 +71,22 @@ export class Journal {
     return this.#last;
   }
 
-  async #write(recorded: Omit<Batch, 'runningMs'>, work?: Work): Promise<void> {
-    if (!work && recorded.events.length === 0 && recorded.usage.size === 0) return;
+  async #write(taken: Omit<Batch, 'runningMs'>, work?: Work): Promise<void> {
+    if (!work && taken.events.length === 0 && taken.usage.size === 0) return;
     const { db, run, packer } = this.parts;
-    const batch = writeBatch(run, { ...recorded, runningMs: this.parts.takeRunningMs() }, packer);
+    const batch = writeBatch(run, { ...taken, runningMs: this.parts.takeRunningMs() }, packer);
     const committing = db.withTenant(run.tenantId, async (tx) => {
-      await relayReplies(tx, run, recorded.events);
+      await relayReplies(tx, run, taken.events);
       tx.defer(...batch);
       await writeBlobsLast(tx, run.tenantId, async () => {
         await work?.(tx);
         packer.flush(tx);
       });
-      if (recorded.events.length > 0) notify(tx, runTopic(run.id));
+      if (taken.events.length > 0) notify(tx, runTopic(run.id));
     });
     await committing.catch((error: unknown) => {
       throw hasSqlState(error, RUN_LOST) ? new RunLost() : error;
     });
-    this.parts.onCommit(recorded);
+    this.parts.onCommit(taken);
   }
 }

@@ -1,7 +1,7 @@
 import { isJsonObject } from '../../base/json.js';
 import { required } from '../../base/required.js';
 import type { PlannedNode, Program } from '../../compiler/program.js';
-import type { EventRecord, StepRecord } from './batch.js';
+import type { TracedEvent, TracedStep } from './batch.js';
 
 export function replyIdOf(runId: string, stepNumber: number): string {
   return `${runId}-${stepNumber}`;
@@ -12,7 +12,7 @@ export function runIdOfReply(replyId: string): string {
 }
 
 /** What a completed step says into the chat. Empty if it says nothing. */
-export function replyOf({ spec, config }: PlannedNode, step: Pick<StepRecord, 'input' | 'outcome'>): string {
+export function replyOf({ spec, config }: PlannedNode, step: Pick<TracedStep, 'input' | 'outcome'>): string {
   const place = spec.replyAt?.(config);
   const holder = place?.side === 'input' ? step.input : step.outcome?.output;
   const text = place && isJsonObject(holder) ? holder[place.key] : undefined;
@@ -29,13 +29,13 @@ export class Replies {
 
   constructor(
     private readonly program: Program,
-    restored: StepRecord[],
+    restored: TracedStep[],
   ) {
     this.#streamed = new Map(restored.map(({ number }) => [number, null]));
   }
 
   /** The REPLY that goes before this event, if one does. */
-  before(event: EventRecord, step: StepRecord): EventRecord | undefined {
+  before(event: TracedEvent, step: TracedStep): TracedEvent | undefined {
     const node = required(this.program.nodes.get(step.nodeId));
     if (!node.spec.replyAt?.(node.config)) return undefined;
     const streamed = this.#streamed.has(step.number) ? this.#streamed.get(step.number) : '';

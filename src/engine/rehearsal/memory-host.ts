@@ -2,8 +2,8 @@ import type { Json, JsonObject } from '../../base/json.js';
 import { required } from '../../base/required.js';
 import type { Ending, Host, StepPlace, Trace } from '../../compiler/host.js';
 import { Ledger } from '../../compiler/ledger.js';
+import type { RecordingLookup } from '../../compiler/playback.js';
 import type { PlannedNode } from '../../compiler/program.js';
-import type { RunRecord } from '../../compiler/recall.js';
 import type { LiveStep } from '../../compiler/run-state.js';
 import type { Chat, WaitRequest } from '../../nodes/node-type.js';
 import type { RehearsedStep, Script } from './rehearsal.js';
@@ -20,7 +20,7 @@ export class MemoryHost implements Host {
   readonly mocks: JsonObject;
   readonly sys: JsonObject;
   readonly chat?: Chat;
-  readonly record?: RunRecord;
+  readonly recordings?: RecordingLookup;
   readonly draining = false;
   readonly steps: RehearsedStep[] = [];
   /** By step number. */
@@ -45,15 +45,15 @@ export class MemoryHost implements Host {
     input,
     sys,
     chat,
-    record,
+    recordings,
     mocks = {},
     now = new Date(),
-  }: Omit<Script, 'loadChild' | 'recordOfChild'>) {
+  }: Omit<Script, 'loadChild' | 'recordingsOfChild'>) {
     this.ledger = new Ledger(program, input);
     this.mocks = mocks;
     this.sys = { ...chat?.sys, ...sys };
     this.chat = chat;
-    this.record = record;
+    this.recordings = recordings;
     this.time = now.getTime();
   }
 

@@ -2,8 +2,8 @@ import type { StepError } from '../../base/errors.js';
 import type { Json, JsonObject } from '../../base/json.js';
 import type { Failure } from '../../compiler/failure.js';
 import type { StepEnd } from '../../compiler/host.js';
+import type { RecordingLookup } from '../../compiler/playback.js';
 import type { PlannedNode, Program } from '../../compiler/program.js';
-import type { RunRecord } from '../../compiler/recall.js';
 import type { BranchDecision, Chat } from '../../nodes/node-type.js';
 
 /** What a rehearsal starts from, and all that it can know of the world. */
@@ -16,8 +16,8 @@ export interface Script<Runnable extends Program = Program> {
   /** Results by node id that need no asking, as in a test run. They do not reach into children. */
   mocks?: JsonObject;
   /** For going through a real run again: what is on record of it, and of each child that a step enters. */
-  record?: RunRecord;
-  recordOfChild?(this: void, child: Runnable, scope: number): RunRecord;
+  recordings?: RecordingLookup;
+  recordingsOfChild?(this: void, child: Runnable, scope: number): RecordingLookup;
   /** Where the virtual clock starts. */
   now?: Date;
   answer(this: void, question: Question): Reply | undefined | Promise<Reply | undefined>;

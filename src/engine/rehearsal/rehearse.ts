@@ -51,8 +51,8 @@ async function rehearseAt<Runnable extends Program>(script: Script<Runnable>, pa
     const input = childInput(child, question);
     if (input instanceof StepError) return { error: input };
     const { scope } = opening.step;
-    const record = scope === undefined ? undefined : script.recordOfChild?.(child, scope);
-    const inner = { ...script, program: child, input, record, mocks: {}, now: host.now() };
+    const recordings = scope === undefined ? undefined : script.recordingsOfChild?.(child, scope);
+    const inner = { ...script, program: child, input, recordings, mocks: {}, now: host.now() };
     const rehearsal: Rehearsal = await rehearseAt(inner, [...path, { nodeId: node.id, iteration, visit }], pace);
     host.stepOf(opening.step).child = rehearsal;
     if (rehearsal.output ?? rehearsal.error) return childReply(question, rehearsal, host.time);

@@ -1,12 +1,12 @@
 import { required } from '../../base/required.js';
+import { keyOfPlace } from '../../compiler/playback.js';
 import type { PlannedNode } from '../../compiler/program.js';
-import { keyOfPlace } from '../../compiler/recall.js';
 import { passesIn } from '../../compiler/run-state.js';
 import { deepEquals } from '../../ir/values/compare.js';
 import { replyOf } from '../journal/replies.js';
 import type { LoadedProgram } from '../programs.js';
-import { looksOutside, signatureOf } from '../recorded/nodes.js';
-import { type Recording, hasEnded } from '../recorded/recording.js';
+import { looksOutside, signatureOf } from '../recordings/nodes.js';
+import { type Recording, hasEnded } from '../recordings/recording.js';
 import type { Place, Rehearsal, RehearsedStep } from '../rehearsal/rehearsal.js';
 import type { Past } from './read-past.js';
 

@@ -7,8 +7,8 @@ import type { Chat } from '../../nodes/node-type.js';
 import { selectChat } from '../chat/open-turn.js';
 import type { Engine } from '../engine.js';
 import type { LoadedProgram } from '../programs.js';
-import { type Found, readFamily } from '../recorded/read-family.js';
-import type { Recording } from '../recorded/recording.js';
+import { type Found, readFamily } from '../recordings/read-family.js';
+import type { Recording } from '../recordings/recording.js';
 import { readIfFull } from '../trace/detail.js';
 import { unpackAll } from '../unpack-all.js';
 

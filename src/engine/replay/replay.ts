@@ -5,8 +5,8 @@ import type { Failure } from '../../compiler/failure.js';
 import type { Run } from '../../db/database.js';
 import { deepEquals } from '../../ir/values/compare.js';
 import type { LoadedProgram } from '../programs.js';
-import { carryInput } from '../recorded/carry-input.js';
-import { createRecord } from '../recorded/record.js';
+import { carryInput } from '../recordings/carry-input.js';
+import { lookupOf } from '../recordings/lookup.js';
 import type { Rehearsal, Script } from '../rehearsal/rehearsal.js';
 import { rehearse } from '../rehearsal/rehearse.js';
 import { type Parting, compare } from './compare.js';
@@ -23,12 +23,12 @@ export interface Replayed {
   error?: Failure;
 }
 
-type Stage = Pick<Script<LoadedProgram>, 'program' | 'loadChild' | 'signal' | 'timeoutMs'> & { now: Date };
+type Options = Pick<Script<LoadedProgram>, 'program' | 'loadChild' | 'signal' | 'timeoutMs'> & { now: Date };
 
 /** Goes through a finished run again on another program. Undefined if it was stopped. */
-export async function replay(past: Past, { now, ...stage }: Stage): Promise<Replayed | undefined> {
+export async function replay(past: Past, { now, ...options }: Options): Promise<Replayed | undefined> {
   const { run, chat, masked, scopes } = past;
-  const { program } = stage;
+  const { program } = options;
   let input;
   try {
     const between = { from: required(scopes[0]).program, to: program, isTurn: run.turn !== null };
@@ -40,18 +40,18 @@ export async function replay(past: Past, { now, ...stage }: Stage): Promise<Repl
   }
 
   const entered = new Map<number, LoadedProgram>();
-  function recordOf(own: LoadedProgram, scope: number) {
+  function recordingsOf(own: LoadedProgram, scope: number) {
     entered.set(scope, own);
-    return createRecord(required(scopes[scope]).recordings, { program: own, now: () => now });
+    return lookupOf(required(scopes[scope]).recordings, { program: own, now: () => now });
   }
   const rehearsal = await rehearse({
-    ...stage,
+    ...options,
     input,
     chat,
     sys: { runId: run.id, userId: run.startedBy },
     now: run.startedAt ?? now,
-    record: recordOf(program, 0),
-    recordOfChild: recordOf,
+    recordings: recordingsOf(program, 0),
+    recordingsOfChild: recordingsOf,
     // Only what has no result on record is asked for, and all that can be had without a call is a linked child's.
     answer: ({ node }) => (node.spec.effect === 'wait' && 'workflow' in node.config ? 'descend' : undefined),
   });

@@ -5,7 +5,7 @@ import { type Entry, Ledger } from '../../compiler/ledger.js';
 import type { Program } from '../../compiler/program.js';
 import type { Step, Transaction } from '../../db/database.js';
 import type { Engine } from '../engine.js';
-import { type EntryRow, findEntries, replayEntry } from '../entries.js';
+import { type EntryRow, selectEntries, applyEntry } from '../entry-rows.js';
 import { unpackAll } from '../unpack-all.js';
 import { readIfFull } from './detail.js';
 import type { RunMask } from './masking/run-mask.js';
@@ -42,7 +42,7 @@ async function readFull(tx: Transaction, engine: Engine, steps: readonly Step[])
     tx,
     runs.map((run) => run.programId),
   );
-  const rows = await findEntries(tx, {
+  const rows = await selectEntries(tx, {
     OR: [...wanted].map(([runId, some]) => ({
       runId,
       entryNumber: { lte: some.reduce((last, step) => Math.max(last, step.entryNumber ?? step.entriesSeen), 0) },
@@ -100,7 +100,7 @@ function replay(program: Program, ledger: Ledger, entries: ReadEntry[], steps: S
     const writers = writing.get(index + 1) ?? [];
     const names = writers.length > 0 ? [...new Set([...(entry.reset ?? []), ...Object.keys(entry.writes ?? {})])] : [];
     const before = read(row, names);
-    replayEntry(program, ledger, row, entry);
+    applyEntry(program, ledger, row, entry);
     const after = read(row, names);
     const changes = names.map((field) => ({
       field,

@@ -1,6 +1,6 @@
 import { UserError } from '../../base/errors.js';
 import type { Transaction } from '../../db/database.js';
-import { selectRouted } from '../../engine/routing.js';
+import { selectRouted } from '../../engine/version-routing.js';
 
 /** With a schedule's id, the canary instead if that schedule is on it. */
 export async function requireLiveVersion(

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { routeToVersion } from '../../../src/engine/routing.js';
+import { routeToVersion } from '../../../src/engine/version-routing.js';
 import { agentFlow, registerAgent } from '../../support/agents.js';
 import { chatWith } from '../../support/chat.js';
 import { approvalFlow, chain, echoFlow } from '../../support/flows.js';

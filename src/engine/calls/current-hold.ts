@@ -4,11 +4,11 @@ import { required } from '../../base/required.js';
 import type { Answer } from '../../compiler/host.js';
 import type { Wait } from '../../db/database.js';
 import type { PartStore } from '../journal/part-store.js';
-import type { Recorder } from '../journal/recorder.js';
+import type { TraceBuffer } from '../journal/trace-buffer.js';
 
 /** What calls need of the hold that they serve. */
-export interface Holder {
-  recorder: Recorder;
+export interface HoldHandle {
+  trace: TraceBuffer;
   store: PartStore;
   /** Whether the run, or one above or below it, has sensitive fields. */
   masked: boolean;
@@ -20,23 +20,23 @@ export interface Holder {
   onFailure(error: unknown): void;
 }
 
-/** Ties a run's calls to whichever hold this worker has of it, so that they can outlive one that fails. */
-export class Lifeline {
+/** Whichever hold this worker has of a run. Calls reach theirs through it, so that they can outlive one that fails. */
+export class CurrentHold {
   readonly #changes = new EventEmitter().setMaxListeners(0);
-  #holder?: Holder;
-  #state: 'attached' | 'detached' | 'cut' = 'detached';
+  #latest?: HoldHandle;
+  #state: 'attached' | 'detached' | 'ended' = 'detached';
 
-  /** The latest, which may have failed. */
-  get holder(): Holder {
-    return required(this.#holder);
+  /** It may have failed. */
+  get latest(): HoldHandle {
+    return required(this.#latest);
   }
 
   get attached(): boolean {
     return this.#state === 'attached';
   }
 
-  attach(holder: Holder): void {
-    this.#holder = holder;
+  attach(hold: HoldHandle): void {
+    this.#latest = hold;
     this.#change('attached');
   }
 
@@ -45,8 +45,8 @@ export class Lifeline {
   }
 
   /** No hold follows. */
-  cut(): void {
-    this.#change('cut');
+  end(): void {
+    this.#change('ended');
   }
 
   /** Rejects if no hold follows. */
@@ -59,21 +59,21 @@ export class Lifeline {
    * Does database work that is safe to repeat. If it fails, that ends the hold and it is done again under the next one,
    * so the call around it neither sees the error nor has to begin anew.
    */
-  async persist<Result>(work: (holder: Holder, again: boolean) => Promise<Result>, signal?: AbortSignal) {
+  async persist<Result>(work: (hold: HoldHandle, again: boolean) => Promise<Result>, signal?: AbortSignal) {
     for (let again = false; ; again = true) {
       await this.untilAttached();
       signal?.throwIfAborted();
-      const { holder } = this;
+      const hold = this.latest;
       try {
-        return await work(holder, again);
+        return await work(hold, again);
       } catch (error) {
         if (error instanceof StepError || error instanceof UserError) throw error;
-        holder.onFailure(error);
+        hold.onFailure(error);
       }
     }
   }
 
-  #change(state: 'attached' | 'detached' | 'cut'): void {
+  #change(state: 'attached' | 'detached' | 'ended'): void {
     this.#state = state;
     this.#changes.emit('change');
   }

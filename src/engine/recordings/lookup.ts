@@ -1,19 +1,19 @@
 import { isJsonObject } from '../../base/json.js';
-import { type Recalled, type RunRecord, keyOfPlace } from '../../compiler/recall.js';
+import { type RecordedStep, type RecordingLookup, keyOfPlace } from '../../compiler/playback.js';
 import { deepEquals } from '../../ir/values/compare.js';
 import { type Circumstances, judge } from './judge.js';
 import type { Recording } from './recording.js';
 
 /** The recordings of one run, as a stepper asks for them. */
-export function createRecord(recordings: Recording[], around: Circumstances): RunRecord {
+export function lookupOf(recordings: Recording[], around: Circumstances): RecordingLookup {
   const byKey = new Map(recordings.map((recording) => [keyOfPlace(recording.place), recording]));
   return (key) => {
     const recording = byKey.get(key);
-    return recording && recall(recording, around);
+    return recording && recordedStepOf(recording, around);
   };
 }
 
-function recall(recording: Recording, around: Circumstances): Recalled {
+function recordedStepOf(recording: Recording, around: Circumstances): RecordedStep {
   const { began, beganAt, endedAt, sys, attempts, edited, outcome, role } = recording;
   const momentAt = (at: number | null) => (at === null ? undefined : { now: new Date(at), sys });
   const { output } = outcome ?? {};

@@ -28,10 +28,10 @@ export interface Moment {
 /** A step, or a loop around it with the attempt and the pass that hold it. */
 export type Leg = { nodeId: string; visit: number; attempt?: number; pass?: number };
 
-/** What a host has on record for one run, by the key of a step's place. */
-export type RunRecord = (key: string) => Recalled | undefined;
+/** Finds the recording of a step, by the key of a step's place. */
+export type RecordingLookup = (key: string) => RecordedStep | undefined;
 
-export interface Recalled {
+export interface RecordedStep {
   /** The turn at which it began. */
   turn: number;
   began?: Moment;
@@ -70,14 +70,14 @@ function isUnderWay({ phase, awaits }: LiveStep): boolean {
   return phase === 'calling' || phase === 'backingOff' || (phase === 'waiting' && awaits === undefined);
 }
 
-/** Finds the steps of a run in its record, and keeps their turns. */
-export class Recall {
+/** Finds the steps of a run among its recordings, and keeps their turns. */
+export class Playback {
   /** The next is last. One that has been let go since stays until it comes up. */
   readonly #held: { step: LiveStep; hold: NonNullable<LiveStep['held']> }[] = [];
   #leader?: LiveStep;
 
   constructor(
-    private readonly record: RunRecord,
+    private readonly recordings: RecordingLookup,
     private readonly state: RunState,
     private readonly router: Router,
   ) {
@@ -87,14 +87,14 @@ export class Recall {
     }
   }
 
-  of(step: LiveStep): Recalled | undefined {
+  of(step: LiveStep): RecordedStep | undefined {
     const legOf = (one: LiveStep): Leg => ({ nodeId: this.router.nodeOf(one).id, visit: one.visit });
     const place = [legOf(step)];
     for (let frame = this.router.frameOf(step), loop; (loop = this.router.loopOf(frame));) {
       place.unshift({ ...legOf(loop), attempt: loop.attempts, pass: required(frame.iteration.at(-1)) });
       frame = this.router.frameOf(loop);
     }
-    return this.record(keyOfPlace(place));
+    return this.recordings(keyOfPlace(place));
   }
 
   hold(step: LiveStep, hold: NonNullable<LiveStep['held']>): void {

@@ -1,12 +1,12 @@
 import { ensure } from '../../base/ensure.js';
 import { decodeJson } from '../../base/json.js';
 import { required } from '../../base/required.js';
-import { keyOfPlace } from '../../compiler/recall.js';
+import { keyOfPlace } from '../../compiler/playback.js';
 import type { Run, Transaction } from '../../db/database.js';
 import type { LoadedProgram, Programs } from '../programs.js';
 import { asksPerson, looksOutside, signatureOf } from './nodes.js';
-import { type StepRow, placesOf, selectSteps } from './read-steps.js';
 import { type Facts, hasEnded } from './recording.js';
+import { type StepRow, placesOf, selectSteps } from './step-rows.js';
 
 /** A step of an earlier run, with where its values are and what its child did. */
 export interface Found {

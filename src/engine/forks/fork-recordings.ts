@@ -1,15 +1,15 @@
 import { required } from '../../base/required.js';
+import type { RecordingLookup } from '../../compiler/playback.js';
 import type { PlannedNode } from '../../compiler/program.js';
-import type { RunRecord } from '../../compiler/recall.js';
 import type { Run } from '../../db/database.js';
 import type { RecordedChild } from '../children.js';
 import type { LoadedProgram } from '../programs.js';
-import { createRecord } from '../recorded/record.js';
-import type { Recording } from '../recorded/recording.js';
+import { lookupOf } from '../recordings/lookup.js';
+import type { Recording } from '../recordings/recording.js';
 
 /** What a hold of a fork, or of a run below one, has on record. */
-export class ForkRecord {
-  readonly find: RunRecord;
+export class ForkRecordings {
+  readonly find: RecordingLookup;
   readonly #idempotent = new Set<PlannedNode>();
   readonly #children: Map<number, Recording['child']>;
 
@@ -20,7 +20,7 @@ export class ForkRecord {
     now: () => Date,
   ) {
     const isIdempotent = (node: PlannedNode) => this.#idempotent.has(node);
-    this.find = createRecord(recordings, { program, now, fork: { startedBy, isIdempotent } });
+    this.find = lookupOf(recordings, { program, now, fork: { startedBy, isIdempotent } });
     this.#children = new Map(recordings.flatMap(({ child }) => (child ? [[child.scope, child] as const] : [])));
   }
 

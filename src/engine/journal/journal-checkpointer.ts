@@ -13,7 +13,7 @@ export function runStateOf(checkpoint: Checkpoint): RunState | undefined {
 }
 
 /** The checkpointer of one hold of one run. It keeps only the latest checkpoint, and stores it through the journal. */
-export class JournalSaver extends Checkpointer {
+export class JournalCheckpointer extends Checkpointer {
   #latest?: Pick<CheckpointTuple, 'checkpoint' | 'metadata'>;
 
   constructor(

@@ -7,7 +7,7 @@ import { batchTokens } from './tokens.js';
 interface Listener {
   tokenMask?: TextStream;
   onText(type: 'TOKEN' | 'PROGRESS', text: string): void;
-  /** An event has been recorded that a subscriber wants now. */
+  /** An event has been buffered that a subscriber wants now. */
   onNews(): void;
   onUsage(usage: Usage): void;
   onSignOfLife(): void;

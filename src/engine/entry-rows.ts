@@ -15,7 +15,7 @@ const entryColumns = {
 export type EntryRow = Prisma.StepGetPayload<{ select: typeof entryColumns }>;
 
 /** The steps that made entries, in the order in which they made them. */
-export function findEntries(tx: Transaction, where: Prisma.StepWhereInput): Promise<EntryRow[]> {
+export function selectEntries(tx: Transaction, where: Prisma.StepWhereInput): Promise<EntryRow[]> {
   return tx.step.findMany({
     where: { AND: [where, { entryNumber: { not: null } }] },
     select: entryColumns,
@@ -23,6 +23,6 @@ export function findEntries(tx: Transaction, where: Prisma.StepWhereInput): Prom
   });
 }
 
-export function replayEntry(program: Program, ledger: Ledger, row: EntryRow, entry: Entry): void {
+export function applyEntry(program: Program, ledger: Ledger, row: EntryRow, entry: Entry): void {
   ledger.apply(required(program.nodes.get(row.nodeId)), row.frame, row.position, entry);
 }

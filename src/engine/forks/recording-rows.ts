@@ -2,7 +2,7 @@ import { type Json, decodeJson } from '../../base/json.js';
 import type { StepOutcome } from '../../compiler/host.js';
 import type { Packer } from '../../db/blobs.js';
 import type { Run, Transaction } from '../../db/database.js';
-import type { Facts, Recording } from '../recorded/recording.js';
+import type { Facts, Recording } from '../recordings/recording.js';
 import { unpackAll } from '../unpack-all.js';
 import type { Planned } from './plan.js';
 

@@ -1,24 +1,24 @@
-/** Lets one loop sleep until there may be work. A ring while it is awake cuts its next sleep short, so none is lost. */
-export class Alarm {
-  #rung = false;
-  #wake: (() => void) | undefined;
+/** Lets one loop sleep until there may be work. Waking it while it is awake cuts its next sleep short, so none is lost. */
+export class Sleeper {
+  #woken = false;
+  #resolve: (() => void) | undefined;
 
-  ring(): void {
-    this.#rung = true;
-    this.#wake?.();
+  wake(): void {
+    this.#woken = true;
+    this.#resolve?.();
   }
 
   /** Always lets the event loop turn, which the embedded database's statements do not. */
   async sleep(ms: number): Promise<void> {
-    if (!this.#rung) {
+    if (!this.#woken) {
       let timer: NodeJS.Timeout | undefined;
       await new Promise<void>((resolve) => {
-        this.#wake = resolve;
+        this.#resolve = resolve;
         timer = setTimeout(resolve, Math.max(0, ms));
       });
       clearTimeout(timer);
     }
     await new Promise((resolve) => setImmediate(resolve));
-    this.#rung = false;
+    this.#woken = false;
   }
 }

@@ -9,10 +9,10 @@ import type { Reducer } from '../ir/reducers.js';
 import type { NodeType } from '../nodes/node-type.js';
 
 /**
- * The language, with a stand-in for each node type and reducer that a stored IR needs and this process lacks, or has in
+ * The language, with a placeholder for each node type and reducer that a stored IR needs and this process lacks, or has in
  * a version that no longer reads it. That is enough to show the IR's runs, and never to execute them.
  */
-export function withStandIns(
+export function withPlaceholders(
   ir: Json,
   language: Language<NodeType>,
 ): { language: Language<NodeType>; lacks: string[] } {
@@ -27,8 +27,11 @@ export function withStandIns(
   return {
     language: {
       ...language,
-      nodeTypes: new Map([...language.nodeTypes, ...[...types].map((type) => [type, standInType(type)] as const)]),
-      reducers: new Map([...language.reducers, ...[...reducers].map((name) => [name, standInReducer(name)] as const)]),
+      nodeTypes: new Map([...language.nodeTypes, ...[...types].map((type) => [type, placeholderType(type)] as const)]),
+      reducers: new Map([
+        ...language.reducers,
+        ...[...reducers].map((name) => [name, placeholderReducer(name)] as const),
+      ]),
     },
     lacks: [
       ...[...types].map((type) => `the node type "${type}"`),
@@ -37,7 +40,7 @@ export function withStandIns(
   };
 }
 
-function standInType(type: string): NodeType {
+function placeholderType(type: string): NodeType {
   return {
     type,
     description: '',
@@ -51,7 +54,7 @@ function standInType(type: string): NodeType {
   };
 }
 
-function standInReducer(name: string): Reducer {
+function placeholderReducer(name: string): Reducer {
   return {
     name,
     reduce() {

@@ -5,8 +5,8 @@ import type { LiveStep } from '../../compiler/run-state.js';
 import type { Run } from '../../db/database.js';
 import type { Ports } from '../../nodes/ports.js';
 import type { EngineServices } from '../services.js';
+import { type HoldHandle, CurrentHold } from './current-hold.js';
 import { type Call, callTypeOf, executeCall } from './execute-call.js';
-import { type Holder, Lifeline } from './lifeline.js';
 import { sendRequest } from './send-request.js';
 
 /**
@@ -18,7 +18,7 @@ import { sendRequest } from './send-request.js';
  * moves its step on, so there is at most one for each live step.
  */
 export class Calls {
-  readonly #lifeline = new Lifeline();
+  readonly #currentHold = new CurrentHold();
   readonly #ports: Ports;
   /** By step number. */
   readonly #calls = new Map<number, Call>();
@@ -29,7 +29,7 @@ export class Calls {
     private readonly services: EngineServices,
     private readonly run: Run,
   ) {
-    this.#ports = services.portsFor(run.tenantId, { run, persist: (work) => this.#lifeline.persist(work) });
+    this.#ports = services.portsFor(run.tenantId, { run, persist: (work) => this.#currentHold.persist(work) });
   }
 
   get busy(): boolean {
@@ -42,18 +42,18 @@ export class Calls {
   }
 
   /** Begins to serve a hold, and answers for each call that its checkpoint shows under way. */
-  recover(holder: Holder, calling: LiveStep[], nodeOf: (step: LiveStep) => PlannedNode): void {
+  recover(hold: HoldHandle, calling: LiveStep[], nodeOf: (step: LiveStep) => PlannedNode): void {
     const attempts = attemptsOf(calling);
     for (const [number, call] of this.#calls) {
       if (attempts.get(number) === call.step.attempts) call.timeouts?.refresh();
       else this.abort(number);
     }
-    this.#lifeline.attach(holder);
+    this.#currentHold.attach(hold);
     this.committed(calling);
 
     for (const step of calling) {
       const known = this.#answered.get(step.number);
-      if (known) holder.onAnswer(known.answer);
+      if (known) hold.onAnswer(known.answer);
       else if (!this.#calls.has(step.number)) {
         const cutOff = { step: step.number, kind: 'cutOff' } as const;
         this.#answer(this.#add(step, nodeOf(step)), async (idempotent) => ({ ...cutOff, idempotent }));
@@ -90,14 +90,14 @@ export class Calls {
 
   /** The hold is over. What the next one could not repeat goes on. */
   suspend(): void {
-    this.#lifeline.detach();
+    this.#currentHold.detach();
     this.#abortRepeatable();
   }
 
   /** No hold follows. */
   end(): void {
     for (const number of this.#calls.keys()) this.abort(number);
-    this.#lifeline.cut();
+    this.#currentHold.end();
   }
 
   #abortRepeatable(): void {
@@ -122,20 +122,20 @@ export class Calls {
       if (!answer || !this.#isWanted(call)) return;
       this.#calls.delete(number);
       if (!call.idempotent) this.#answered.set(number, { attempts, answer });
-      this.#lifeline.holder.onAnswer(answer);
+      this.#currentHold.latest.onAnswer(answer);
     };
     run().catch((error: unknown) => {
       if (!this.#isWanted(call)) return;
       this.abort(number);
-      this.#lifeline.holder.onFailure(error);
+      this.#currentHold.latest.onFailure(error);
     });
   }
 
   async #isIdempotent({ step, node }: Call): Promise<boolean> {
     const { config } = node;
-    const { holder } = this.#lifeline;
-    if (node.spec.effect === 'wait') return config.idempotent !== false || !holder.callbackOf(step.number);
-    return this.mayRepeat(node, holder.recorder.inputOf(step) ?? null);
+    const hold = this.#currentHold.latest;
+    if (node.spec.effect === 'wait') return config.idempotent !== false || !hold.callbackOf(step.number);
+    return this.mayRepeat(node, hold.trace.inputOf(step) ?? null);
   }
 
   async mayRepeat(node: PlannedNode, input: Json): Promise<boolean> {
@@ -153,10 +153,10 @@ export class Calls {
 
   async #make(call: Call, idempotent: boolean): Promise<Answer | undefined> {
     const { services, run } = this;
-    const tokenMask = this.#lifeline.holder.masked ? await this.#maskTokens(call.node) : undefined;
+    const tokenMask = this.#currentHold.latest.masked ? await this.#maskTokens(call.node) : undefined;
     await services.onFaultPoint?.('beforeCall', run.id);
     // Between holds another worker may have the run, and may have taken the error branch of this very call.
-    await this.#lifeline.untilAttached();
+    await this.#currentHold.untilAttached();
     if (!this.#isWanted(call)) return undefined;
 
     const answer = await (call.node.spec.effect === 'wait'
@@ -165,7 +165,7 @@ export class Calls {
           services,
           runId: run.id,
           ports: this.#ports,
-          lifeline: this.#lifeline,
+          currentHold: this.#currentHold,
           tokenMask,
           isWanted: () => this.#isWanted(call),
           onSettled: () => call.hurried && this.abort(call.step.number),
@@ -178,14 +178,14 @@ export class Calls {
   async #maskTokens(node: PlannedNode) {
     const { id, tenantId } = this.run;
     const { db, masks } = this.services;
-    const found = await this.#lifeline.persist(() => db.withTenant(tenantId, (tx) => masks.ofRunIds(tx, [id])));
+    const found = await this.#currentHold.persist(() => db.withTenant(tenantId, (tx) => masks.ofRunIds(tx, [id])));
     return found.get(id)?.tokens(node.id);
   }
 
   #send({ step, node, delayMs, controller: { signal } }: Call): Promise<Answer> {
-    const { holder } = this.#lifeline;
-    const input = holder.recorder.inputOf(step) ?? null;
-    return sendRequest(this.#ports, { step, node, input, wait: holder.callbackOf(step.number), delayMs, signal });
+    const hold = this.#currentHold.latest;
+    const input = hold.trace.inputOf(step) ?? null;
+    return sendRequest(this.#ports, { step, node, input, wait: hold.callbackOf(step.number), delayMs, signal });
   }
 }
 

@@ -5,7 +5,7 @@ import { ensure } from '../base/ensure.js';
  * tenant's 500 runs would stand before each transaction of another. This also bounds their share of the event loop,
  * since nearly all that a run does follows from one of its transactions.
  */
-export class Turns {
+export class FairQueue {
   #free: number;
   /** The first tenant is next, and goes to the back once served. */
   readonly #waiting = new Map<string, (() => void)[]>();

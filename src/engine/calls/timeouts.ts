@@ -1,5 +1,5 @@
 import { timedOut } from '../../compiler/errors.js';
-import { setLongTimeout } from './timer.js';
+import { setLongTimeout } from '../long-timeout.js';
 
 /** The timeout of one attempt, and those of its parts. The attempt's own stands still while any part is under way. */
 export class Timeouts {

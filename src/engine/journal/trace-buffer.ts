@@ -7,27 +7,27 @@ import type { LiveStep } from '../../compiler/run-state.js';
 import type { EventType } from '../../db/database.js';
 import type { Usage } from '../../nodes/ports.js';
 import { NO_USAGE, addUsage } from '../../nodes/usage.js';
-import type { Batch, EventRecord, StepRecord } from './batch.js';
+import type { Batch, TracedEvent, TracedStep } from './batch.js';
 import { Replies } from './replies.js';
 
 /**
  * Gathers a run's trace between commits. What a task records may be committed only with that task's checkpoint. What a
  * call reports may go at any time, unless that would put it before an earlier event.
  */
-export class Recorder implements Trace {
-  readonly #unfinished: Map<number, StepRecord>;
-  readonly #changed = new Set<StepRecord>();
+export class TraceBuffer implements Trace {
+  readonly #unfinished: Map<number, TracedStep>;
+  readonly #changed = new Set<TracedStep>();
   readonly #program: Program;
   readonly #replies: Replies;
-  #events: EventRecord[] = [];
+  #events: TracedEvent[] = [];
   /** How many of the first events need no checkpoint. */
-  #free = 0;
+  #reports = 0;
   #usage = new Map<number, Usage>();
   #entries: number;
 
   constructor(
     private readonly clock: Clock,
-    restored: { program: Program; steps: StepRecord[]; entries: number },
+    restored: { program: Program; steps: TracedStep[]; entries: number },
   ) {
     this.#unfinished = new Map(restored.steps.map((step) => [step.number, step]));
     this.#entries = restored.entries;
@@ -36,23 +36,23 @@ export class Recorder implements Trace {
   }
 
   began(step: StepPlace, mocked: boolean): void {
-    const record = Object.assign(this.#recordOf(step), { mocked, startedAt: step.at });
-    this.#unfinished.set(step.number, record);
-    this.#change(record, 'STEP_STARTED', 1);
+    const traced = Object.assign(this.#newStep(step), { mocked, startedAt: step.at });
+    this.#unfinished.set(step.number, traced);
+    this.#change(traced, 'STEP_STARTED', 1);
   }
 
   attempting(step: LiveStep): void {
-    const record = this.stepOf(step);
-    record.attempts = step.attempts;
-    record.status = 'RUNNING';
-    this.#changed.add(record);
+    const traced = this.stepOf(step);
+    traced.attempts = step.attempts;
+    traced.status = 'RUNNING';
+    this.#changed.add(traced);
   }
 
   took(step: LiveStep, input: Json): void {
-    const record = this.stepOf(step);
-    record.input = input;
-    record.inputStored = false;
-    this.#changed.add(record);
+    const traced = this.stepOf(step);
+    traced.input = input;
+    traced.inputStored = false;
+    this.#changed.add(traced);
   }
 
   inputOf(step: LiveStep): Json | undefined {
@@ -60,40 +60,40 @@ export class Recorder implements Trace {
   }
 
   waiting(step: LiveStep): void {
-    const record = this.stepOf(step);
-    record.status = 'WAITING';
-    this.#change(record, 'STEP_WAITING', step.attempts);
+    const traced = this.stepOf(step);
+    traced.status = 'WAITING';
+    this.#change(traced, 'STEP_WAITING', step.attempts);
   }
 
   /** The outcome stays on the step until it ends, where the next attempt finds it. */
   retrying(step: LiveStep, outcome: StepOutcome): void {
-    const record = this.stepOf(step);
-    if (outcome.error) record.outcome = outcome;
-    this.#countMisfit(record, outcome);
+    const traced = this.stepOf(step);
+    if (outcome.error) traced.outcome = outcome;
+    this.#countMisfit(traced, outcome);
     const why = outcome.error?.message ?? 'The worker stopped during the call.';
-    this.#change(record, 'STEP_RETRYING', step.attempts, why);
+    this.#change(traced, 'STEP_RETRYING', step.attempts, why);
   }
 
   ended(step: StepPlace, { status, outcome, exit, entry }: StepEnd): void {
-    const record: StepRecord = this.#unfinished.get(step.number) ?? this.#recordOf(step);
+    const traced: TracedStep = this.#unfinished.get(step.number) ?? this.#newStep(step);
     this.#unfinished.delete(step.number);
-    if (!step.reused) this.#countMisfit(record, outcome);
+    if (!step.reused) this.#countMisfit(traced, outcome);
     const entryNumber = entry && ++this.#entries;
-    Object.assign(record, { status, outcome, exit, entry, entryNumber, finishedAt: step.at, reused: step.reused });
+    Object.assign(traced, { status, outcome, exit, entry, entryNumber, finishedAt: step.at, reused: step.reused });
 
     const taken = outcome?.branches?.find((branch) => branch.taken);
-    if (taken) this.#change(record, 'BRANCH_TAKEN', step.attempts, taken.when ?? undefined);
-    this.#change(record, 'STEP_FINISHED', step.attempts || undefined);
+    if (taken) this.#change(traced, 'BRANCH_TAKEN', step.attempts, taken.when ?? undefined);
+    this.#change(traced, 'STEP_FINISHED', step.attempts || undefined);
   }
 
-  stepOf(step: LiveStep): StepRecord {
+  stepOf(step: LiveStep): TracedStep {
     return required(this.#unfinished.get(step.number));
   }
 
   reportText(step: LiveStep, type: EventType, text: string): void {
-    const isFree = this.#free === this.#events.length;
+    const isNext = this.#reports === this.#events.length;
     this.#add(this.stepOf(step), type, step.attempts, text);
-    if (isFree) this.#free = this.#events.length;
+    if (isNext) this.#reports = this.#events.length;
   }
 
   /** Also for a step that has ended. */
@@ -103,21 +103,21 @@ export class Recorder implements Trace {
 
   /** Everything, for a commit that has a checkpoint. */
   takeAll(): Omit<Batch, 'runningMs'> {
-    const steps = [...this.#changed].map((record) => ({ ...record }));
-    for (const record of this.#changed) record.inputStored = record.input !== undefined;
+    const steps = [...this.#changed].map((traced) => ({ ...traced }));
+    for (const traced of this.#changed) traced.inputStored = traced.input !== undefined;
     this.#changed.clear();
-    this.#free = this.#events.length;
-    return { ...this.takeFree(), steps };
+    this.#reports = this.#events.length;
+    return { ...this.takeReports(), steps };
   }
 
-  takeFree(): Omit<Batch, 'runningMs'> {
-    const batch = { steps: [], events: this.#events.splice(0, this.#free), usage: this.#usage };
-    this.#free = 0;
+  takeReports(): Omit<Batch, 'runningMs'> {
+    const batch = { steps: [], events: this.#events.splice(0, this.#reports), usage: this.#usage };
+    this.#reports = 0;
     this.#usage = new Map();
     return batch;
   }
 
-  #recordOf({ number, position, frame, nodeId, visit, iteration }: StepPlace): StepRecord {
+  #newStep({ number, position, frame, nodeId, visit, iteration }: StepPlace): TracedStep {
     return {
       number,
       position,
@@ -134,17 +134,17 @@ export class Recorder implements Trace {
   }
 
   /** An attempt that failed and has a result was answered: it is the answer that was refused. */
-  #countMisfit(step: StepRecord, outcome: StepOutcome | undefined): void {
+  #countMisfit(step: TracedStep, outcome: StepOutcome | undefined): void {
     if (!outcome?.error || outcome.output === undefined) return;
     if (this.#program.nodes.get(step.nodeId)?.spec.effect === 'model') step.misfits++;
   }
 
-  #change(step: StepRecord, type: EventType, attempt?: number, text?: string): void {
+  #change(step: TracedStep, type: EventType, attempt?: number, text?: string): void {
     this.#changed.add(step);
     this.#add(step, type, attempt, text);
   }
 
-  #add(step: StepRecord, type: EventType, attempt?: number, text?: string): void {
+  #add(step: TracedStep, type: EventType, attempt?: number, text?: string): void {
     const event = { type, at: this.clock.now(), step, attempt, text };
     const reply = this.#replies.before(event, step);
     if (reply) this.#events.push(reply);

@@ -8,7 +8,7 @@ import { CALL_TIMEOUT_MS, MODEL_TIMEOUT_MS, type CallContext, type CallNodeType 
 import type { Ports } from '../../nodes/ports.js';
 import type { EngineServices } from '../services.js';
 import type { TextStream } from '../trace/masking/mask.js';
-import type { Lifeline } from './lifeline.js';
+import type { CurrentHold } from './current-hold.js';
 import { createReporter } from './reporter.js';
 import { StepParts } from './step-parts.js';
 import { Timeouts, untilAborted } from './timeouts.js';
@@ -31,7 +31,7 @@ interface Surroundings {
   services: EngineServices;
   runId: string;
   ports: Ports;
-  lifeline: Lifeline;
+  currentHold: CurrentHold;
   tokenMask: TextStream | undefined;
   isWanted(this: void): boolean;
   /** Nothing that may not be repeated is under way in it any more. */
@@ -40,30 +40,30 @@ interface Surroundings {
 
 export async function executeCall(call: Call, idempotent: boolean, around: Surroundings): Promise<Answer> {
   const { step, node, controller } = call;
-  const { services, runId, ports, lifeline, tokenMask, isWanted, onSettled } = around;
+  const { services, runId, ports, currentHold, tokenMask, isWanted, onSettled } = around;
   const spec = callTypeOf(node);
-  const { input = null, outcome } = lifeline.holder.recorder.stepOf(step);
+  const { input = null, outcome } = currentHold.latest.trace.stepOf(step);
   const { signal } = controller;
   const idempotencyKey = `${runId}-${step.number}`;
 
   const timeoutMs = node.config.timeoutMs ?? (spec.effect === 'model' ? MODEL_TIMEOUT_MS : CALL_TIMEOUT_MS);
-  const timeouts = new Timeouts(controller, timeoutMs, () => lifeline.attached);
+  const timeouts = new Timeouts(controller, timeoutMs, () => currentHold.attached);
   const reporter = createReporter({
     tokenMask,
-    onText: (type, text) => isWanted() && lifeline.holder.recorder.reportText(step, type, text),
-    onNews: () => isWanted() && lifeline.attached && lifeline.holder.onReport(),
-    onUsage: (usage) => lifeline.holder.recorder.reportUsage(step, usage),
+    onText: (type, text) => isWanted() && currentHold.latest.trace.reportText(step, type, text),
+    onNews: () => isWanted() && currentHold.attached && currentHold.latest.onReport(),
+    onUsage: (usage) => currentHold.latest.trace.reportUsage(step, usage),
     onSignOfLife: () => spec.effect === 'model' && timeouts.refresh(),
   });
   const stepParts = new StepParts({
     signal,
     idempotencyKey,
     step,
-    lifeline,
+    currentHold,
     timeouts,
     onToolCall(tool) {
       reporter.flushTokens();
-      if (isWanted()) lifeline.holder.recorder.reportText(step, 'TOOL_CALL', tool);
+      if (isWanted()) currentHold.latest.trace.reportText(step, 'TOOL_CALL', tool);
     },
     onRecorded: () => services.onFaultPoint?.('afterPart', runId),
     onSettled,

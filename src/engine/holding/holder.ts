@@ -5,11 +5,11 @@ import type { Packer } from '../../db/blobs.js';
 import type { Run, Transaction } from '../../db/database.js';
 import { isOutage } from '../../db/outage.js';
 import type { RunJob } from '../../queue/queue.js';
+import { Calls } from '../calls/calls.js';
 import { abandonRun } from '../finish.js';
 import { RunLost } from '../journal/journal.js';
 import type { EngineServices } from '../services.js';
 import { isFinal, lockRun } from '../status.js';
-import { Calls } from './calls.js';
 import { type Claim, claimRun } from './claim.js';
 import { Hold } from './hold.js';
 import { restoreRun } from './restore.js';
@@ -20,25 +20,25 @@ const WHILE_DATABASE_AWAY_MS = 500;
 const backoffAfter = (setbacks: number) => (setbacks < ABANDON_AFTER ? 50 * 3 ** setbacks : WHILE_DATABASE_AWAY_MS);
 
 /**
- * A run's stay with one worker: one hold, or several if they fail. A failed hold is thrown away, since its memory is
- * ahead of what is stored, and the run is claimed and restored again. Only its calls carry over, and only for as long
- * as the run's row names this stay: after that, another worker may have made what this one knows it never sent.
+ * What a run's `heldBy` names: one worker, for one hold of the run or for several if they fail. A failed hold is thrown
+ * away, since its memory is ahead of what is stored, and the run is claimed and restored again. Only its calls carry
+ * over, and only while the row names this holder: after that, another worker may have made what this one never sent.
  */
-export class Stay {
+export class Holder {
   readonly #id = randomUUID();
   #claimed?: Claim;
   #calls?: Calls;
   #hold?: Hold;
   #notified = false;
   #draining = false;
-  #endTurn?: () => void;
+  #leaveQuarantine?: () => void;
 
   constructor(
     private readonly services: EngineServices,
     private readonly quarantine: Quarantine,
   ) {}
 
-  /** For a run that this transaction makes, and whose job it gives to this stay. */
+  /** For a run that this transaction makes, and whose job it gives to this holder. */
   async claimNew(tx: Transaction, run: Run, packer: Packer): Promise<void> {
     const claim = await claimRun(this.services, tx, run, { heldBy: this.#id, setbacks: 0, takenOver: false });
     this.#claimed = claim && { ...claim, packer };
@@ -92,7 +92,7 @@ export class Stay {
     try {
       let hold = await this.#take(job);
       if (hold === 'suspect') {
-        this.#endTurn = await this.quarantine.takeTurn();
+        this.#leaveQuarantine = await this.quarantine.enter();
         hold = await this.#take(job);
       }
       if (!(hold instanceof Hold) || job.signal.aborted) return;
@@ -101,8 +101,8 @@ export class Stay {
       if (this.#draining) hold.drain();
       await hold.drive();
     } finally {
-      this.#endTurn?.();
-      this.#endTurn = this.#hold = undefined;
+      this.#leaveQuarantine?.();
+      this.#leaveQuarantine = this.#hold = undefined;
     }
   }
 
@@ -140,18 +140,22 @@ export class Stay {
       this.services.log.error({ tenantId: run.tenantId, runId: run.id }, abandoned.message);
       return 'abandoned';
     }
-    if (setbacks >= SUSPECT_AFTER && !continues && !this.#endTurn) {
+    if (setbacks >= SUSPECT_AFTER && !continues && !this.#leaveQuarantine) {
       // Nobody holds it while it waits, so a death in another's turn does not count against it.
       await tx.run.updateMany({ where: { id: run.id }, data: { setbacks, heldBy: null } });
       return 'suspect';
     }
-    return claimRun(this.services, tx, run, { heldBy: this.#id, setbacks, takenOver: takenOver || !!this.#endTurn });
+    return claimRun(this.services, tx, run, {
+      heldBy: this.#id,
+      setbacks,
+      takenOver: takenOver || !!this.#leaveQuarantine,
+    });
   }
 
   async #restore(tx: Transaction, claim: Claim): Promise<Hold> {
     const calls = (this.#calls ??= new Calls(this.services, claim.run));
     const restored = await restoreRun(this.services, tx, claim);
-    const hold = new Hold(this.services, restored, { calls, onProgress: () => this.#endTurn?.() });
+    const hold = new Hold(this.services, restored, { calls, onProgress: () => this.#leaveQuarantine?.() });
     await hold.takeAnswers(tx, claim.waits);
     return hold;
   }

@@ -4,14 +4,14 @@ import type { Json } from '../../base/json.js';
 import { partOutcomeUnknown } from '../../compiler/errors.js';
 import type { LiveStep } from '../../compiler/run-state.js';
 import type { PartOptions } from '../../nodes/node-type.js';
-import type { Holder, Lifeline } from './lifeline.js';
+import type { HoldHandle, CurrentHold } from './current-hold.js';
 import type { Timeouts } from './timeouts.js';
 
 interface Attempt {
   step: LiveStep;
   signal: AbortSignal;
   idempotencyKey: string;
-  lifeline: Lifeline;
+  currentHold: CurrentHold;
   /** The time that Weft takes to commit is not the step's. */
   timeouts: Timeouts;
   onToolCall(tool: string): void;
@@ -91,9 +91,9 @@ export class StepParts {
     (await this.#read()).set(key, result);
   }
 
-  #persist<Result>(work: (holder: Holder, again: boolean) => Promise<Result>): Promise<Result> {
-    const { lifeline, signal, timeouts } = this.attempt;
-    return timeouts.pausedDuring(() => lifeline.persist(work, signal));
+  #persist<Result>(work: (hold: HoldHandle, again: boolean) => Promise<Result>): Promise<Result> {
+    const { currentHold, signal, timeouts } = this.attempt;
+    return timeouts.pausedDuring(() => currentHold.persist(work, signal));
   }
 }
 

@@ -1,7 +1,7 @@
 import { type JsonObject, own } from '../../base/json.js';
 import { required } from '../../base/required.js';
-import type { Program } from '../../compiler/program.js';
 import { Ledger } from '../../compiler/ledger.js';
+import type { Program } from '../../compiler/program.js';
 import { ROOT_FRAME } from '../../compiler/run-state.js';
 import { type FindFiles, acceptFieldsAndFiles } from '../../ir/input-files.js';
 import { inputFields } from '../../ir/parse.js';
