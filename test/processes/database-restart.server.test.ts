@@ -30,7 +30,8 @@ test('a call, a subscription and a `waitMs` ride out a restart of PostgreSQL tha
   const blocker = new Connection({ connectionString: postgres.url });
   await blocker.connect();
   await blocker.query('BEGIN; LOCK TABLE runs');
-  await server.inspect(async (tx) => notify(tx, runTopic(run.id)));
+  // A `waitMs` reads the run again only when a notice says that it may have come to rest.
+  await server.inspect(async (tx) => notify(tx, runTopic(run.id), 'WAITING'));
   const blocked = async () => (await blocker.query('SELECT FROM pg_locks WHERE NOT granted')).rowCount;
   await vi.waitFor(async () => expect(await blocked()).toBeGreaterThanOrEqual(2), { timeout: 60_000 });
   const restarted = postgres.restart({ crash: true });
