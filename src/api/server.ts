@@ -1,4 +1,3 @@
-import websocket from '@fastify/websocket';
 import { type FastifyError, type FastifyInstance, fastify } from 'fastify';
 import { UserError } from '../base/errors.js';
 import { newId } from '../base/ids.js';
@@ -14,15 +13,16 @@ import { createOperationReader } from './limits/read-operation.js';
 import { recheckMutations } from './recheck-mutations.js';
 import { createSchema } from './schema.js';
 import { triggerRoutes } from './trigger/routes.js';
+import { UpgradingOnlyToSocket, acceptSockets } from './upgrades.js';
 
 export async function createServer(services: Services, trustedProxies: string[] = []): Promise<FastifyInstance> {
   const { limits, log } = services;
-  // Users' data may hold these keys. Weft never copies keys by assignment, so they are as harmless as any other.
   const server = fastify({
     bodyLimit: limits.requestBytes,
     requestTimeout: limits.requestArrivalMs,
-    // Node takes the longer of its two limits as that of the whole request, and looks for late ones only now and then.
     http: {
+      IncomingMessage: UpgradingOnlyToSocket,
+      // Node takes the longer of its two limits as that of the whole request, and looks for late ones only now and then.
       headersTimeout: Math.min(60_000, limits.requestArrivalMs),
       connectionsCheckingInterval: Math.min(30_000, limits.requestArrivalMs),
     },
@@ -30,10 +30,11 @@ export async function createServer(services: Services, trustedProxies: string[] 
     trustProxy: trustedProxies.length > 0 && trustedProxies,
     // A workflow's key is part of a route, and may be longer than Fastify expects.
     routerOptions: { maxParamLength: 4096 },
+    // Users' data may hold these keys. Weft never copies keys by assignment, so they are as harmless as any other.
     onProtoPoisoning: 'ignore',
     onConstructorPoisoning: 'ignore',
   });
-  await server.register(websocket, { options: { maxPayload: limits.requestBytes } });
+  await acceptSockets(server, limits);
 
   // A route that learns who is calling puts the log of their context in its place.
   server.addHook('onRequest', async (request, reply) => {
