@@ -14,8 +14,13 @@ const instant = z.iso.datetime({ offset: true });
 
 function readDateTime(given: unknown): Date {
   const { data } = instant.safeParse(given);
-  if (data !== undefined) return new Date(data);
-  throw new GraphQLError('A DateTime is text in ISO 8601 with an offset, such as 2026-03-01T09:00:00Z.');
+  if (data === undefined) {
+    throw new GraphQLError('A DateTime is text in ISO 8601 with an offset, such as 2026-03-01T09:00:00Z.');
+  }
+  const date = new Date(data);
+  // PostgreSQL has no year 0, and Prisma stores a year of five digits but cannot read it back.
+  if (date.getUTCFullYear() >= 1 && date.getUTCFullYear() <= 9999) return date;
+  throw new GraphQLError('A DateTime must lie in the years 1 to 9999, in UTC.');
 }
 
 export const scalars = {
