@@ -1,7 +1,8 @@
 import { Script, createContext } from 'node:vm';
-import { Ajv, type AnySchema, type ErrorObject, type Options } from 'ajv';
+import { Ajv, type AnySchema, type ErrorObject, type FuncKeywordDefinition, type Options } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
+import { Decimal } from 'decimal.js';
 import { RE2JS } from 're2js';
 import { despiteFreeze } from './despite-freeze.js';
 import { messageOf } from './errors.js';
@@ -28,6 +29,22 @@ const linearRegExp = Object.assign(
   { code: 'linearRegExp' },
 );
 
+/** Ajv's own divides doubles, by which 19.99 is no multiple of 0.01. */
+const multipleOf = {
+  keyword: 'multipleOf',
+  type: 'number',
+  schemaType: 'number',
+  errors: false,
+  error: { message: ({ schema }) => `must be multiple of ${schema}` },
+  validate: (unit: number, value: number) => new Decimal(value).mod(unit).isZero(),
+} satisfies FuncKeywordDefinition;
+
+/** The pattern of ajv-formats overflows the stack on a few megabytes. */
+function isBase64(text: string): boolean {
+  const joined = text.replace(/\r?\n/g, '');
+  return joined.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(joined);
+}
+
 const options: Options = { strict: false, logger: false, ownProperties: true };
 const drafts = [
   { uri: /\/draft\/2020-12\/schema#?$/, Compiler: Ajv2020, meta: new Ajv2020(options) },
@@ -50,7 +67,7 @@ export function compileSchema(source: Json): Validate {
   const validate = withinDeadline(() => {
     // An instance remembers each `$id` that it has seen, so neither tenants nor tries can share one.
     const compiler = new draft.Compiler({ ...options, validateSchema: false, code: { regExp: linearRegExp } });
-    formats.default(compiler);
+    formats.default(compiler).addFormat('byte', isBase64).removeKeyword('multipleOf').addKeyword(multipleOf);
     return compiler.compile(schema as AnySchema);
   });
 

@@ -51,3 +51,20 @@ test('schemas with one $id stay apart, and inherited keys are not data', () => {
   expect(first({ a: 1 })).toBeUndefined();
   expect(second({ a: 1 })?.message).toContain('constructor');
 });
+
+test('every amount of whole cents is a multiple of 0.01, and no other is', () => {
+  const validate = compileSchema({ items: { multipleOf: 0.01 } });
+
+  expect(validate(Array.from({ length: 10_000 }, (_, cents) => cents / 100))).toBeUndefined();
+  expect(validate([-19.99, 12_345_678_901.23, 'no number'])).toBeUndefined();
+  expect(validate([19.99, 19.991])).toEqual({ pointer: '/1', message: '/1 must be multiple of 0.01' });
+  expect(() => compileSchema({ multipleOf: 0 })).toThrow('/multipleOf must be > 0');
+});
+
+test('base64 is checked at any length that a value may have', () => {
+  const validate = compileSchema({ format: 'byte' });
+
+  expect(validate(Buffer.alloc(11_000_000).toString('base64'))).toBeUndefined();
+  expect(validate('d2Vm\r\ndA==\n')).toBeUndefined();
+  for (const text of ['d2VmdA', 'd2V=dA==', 'not base64!\n']) expect(validate(text)?.message).toContain('"byte"');
+});
