@@ -1,4 +1,5 @@
 import { StepError } from '../../base/errors.js';
+import type { Limits } from '../../base/limits.js';
 import { hideLinks } from '../files/links.js';
 import type { Endpoint } from './endpoint.js';
 
@@ -58,6 +59,12 @@ export function egressFailure({ subject, origin }: Endpoint, redirected: boolean
   const problem = redirected ? 'redirected the call to a host that' : `is at ${new URL(origin).hostname}, which`;
   return new StepError('EGRESS_DENIED', `${subject} ${problem} is not a public address.`, {
     hint: 'Use a public address, or ask the operator to list this one in WEFT_EGRESS_ALLOW.',
+  });
+}
+
+export function sizeFailure(subject: string, { responseBytes }: Limits, remedy = 'Ask it for less'): StepError {
+  return new StepError('LIMIT_EXCEEDED', `${subject} answered with more than the limit of ${responseBytes} bytes.`, {
+    hint: `${remedy}, or ask the operator to raise WEFT_LIMIT_RESPONSE_BYTES.`,
   });
 }
 

@@ -6,7 +6,7 @@ import { StepError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import { CREDENTIAL_NAME } from '../secrets/find-secrets.js';
 import type { Endpoint } from './endpoint.js';
-import { connectionFailure, egressFailure, statusFailure } from './failures.js';
+import { connectionFailure, egressFailure, sizeFailure, statusFailure } from './failures.js';
 import type { Guard } from './guard.js';
 import { EgressDenied } from './resolve-host.js';
 
@@ -98,7 +98,7 @@ export function createSend(guard: Guard, tenantId: string, limits: Limits): Send
       try {
         for await (const chunk of decompress(response, request.method) as AsyncIterable<Buffer>) {
           bytes += chunk.length;
-          if (bytes > limits.responseBytes) throw tooLarge(endpoint, limits);
+          if (bytes > limits.responseBytes) throw sizeFailure(endpoint.subject, limits);
           yield chunk;
         }
       } catch (error) {
@@ -132,11 +132,5 @@ function headerOf({ headers }: Dispatcher.ResponseData, name: string): string | 
 function badRedirect({ subject }: Endpoint, how: string): StepError {
   return new StepError('REDIRECT_INVALID', `${subject} redirected the call ${how}.`, {
     hint: 'Ask a developer to register the address that gives the answer.',
-  });
-}
-
-function tooLarge({ subject }: Endpoint, { responseBytes }: Limits): StepError {
-  return new StepError('LIMIT_EXCEEDED', `${subject} answered with more than the limit of ${responseBytes} bytes.`, {
-    hint: 'Ask it for less, or ask the operator to raise WEFT_LIMIT_RESPONSE_BYTES.',
   });
 }

@@ -230,6 +230,17 @@ describe('over stdio', () => {
     expect((await runTool(weft, `${name}_run`)).error).toMatchObject({ code, message: expect.stringContaining(words) });
   });
 
+  test('only a line feed ends a message, wherever its bytes are cut', async ({ weft }) => {
+    const text = '风\u2028\u2029'.repeat(9000);
+    await registerScript(
+      weft,
+      'lines',
+      `answer({ content: [{ type: 'text', text: '风\\u2028\\u2029'.repeat(9000) }] })`,
+    );
+
+    expect((await runTool(weft, 'lines_run')).result).toBe(text);
+  });
+
   test('a command that does not exist is refused', async ({ weft }) => {
     await expect(
       weft.operator.mutate('mcpServerRegister', { name: 'none', stdio: { command: '/no/such/program' } }),

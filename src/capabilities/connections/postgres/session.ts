@@ -5,6 +5,7 @@ import { Client } from 'pg';
 import { StepError } from '../../../base/errors.js';
 import type { Limits } from '../../../base/limits.js';
 import { type Dial, hostOf } from '../../outbound/dial.js';
+import { sizeFailure } from '../../outbound/failures.js';
 import type { Connection } from '../connection.js';
 import { Wire } from './wire.js';
 
@@ -28,7 +29,8 @@ export async function withSession<Result>(
   const server = { host: socket.remoteAddress, port: Number(socket.remotePort) };
   let cancelKey: number[] | undefined;
   try {
-    const limit = { bytes: limits.responseBytes, failure: () => tooLarge(connection, limits) };
+    const failure = () => sizeFailure(connection.endpoint.subject, limits, 'Select fewer rows or columns');
+    const limit = { bytes: limits.responseBytes, failure };
     const client = createClient(connection, new Wire(await secure(socket, connection, signal), limit));
     client.connection.once('backendKeyData', ({ processID, secretKey }: { processID: number; secretKey: number }) => {
       cancelKey = [processID, secretKey];
@@ -92,10 +94,4 @@ function packet(...numbers: number[]): Buffer {
   const bytes = Buffer.alloc(4 + 4 * numbers.length);
   for (const [index, number] of [bytes.length, ...numbers].entries()) bytes.writeInt32BE(number, 4 * index);
   return bytes;
-}
-
-function tooLarge({ endpoint: { subject } }: Connection, { responseBytes }: Limits): StepError {
-  return new StepError('LIMIT_EXCEEDED', `${subject} answered with more than the limit of ${responseBytes} bytes.`, {
-    hint: 'Select fewer rows or columns, or ask the operator to raise WEFT_LIMIT_RESPONSE_BYTES.',
-  });
 }

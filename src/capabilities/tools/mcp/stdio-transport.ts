@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
-import { createInterface } from 'node:readline';
 import type { Transport } from '@modelcontextprotocol/client';
 import { StepError } from '../../../base/errors.js';
 import type { Limits } from '../../../base/limits.js';
+import { sizeFailure } from '../../outbound/failures.js';
 import type { Command } from './server-kind.js';
 import { FAREWELL_MS, type Wire } from './wire.js';
 
@@ -40,16 +40,21 @@ export function stdioTransport(
   child.stdin.on('error', () => {});
 
   let bytes = 0;
-  child.stdout.on('data', (chunk: Buffer) => {
-    if ((bytes += chunk.length) <= limits.responseBytes) return;
-    child.stdout.destroy();
-    const message = `${subject} answered with more than the limit of ${limits.responseBytes} bytes.`;
-    wire.fail(new StepError('LIMIT_EXCEEDED', message, { hint: 'Ask it for less.' }));
-  });
-  createInterface({ input: child.stdout }).on('line', (line) => {
-    // Many servers log to their output.
-    const message = bytes <= limits.responseBytes ? wire.parse(line) : undefined;
-    if (message) transport.onmessage?.(message);
+  let unfinished = '';
+  // Not readline: in Node 24 it also ends a line at U+2028, which JSON leaves unescaped.
+  child.stdout.setEncoding('utf8').on('data', (text: string) => {
+    if ((bytes += Buffer.byteLength(text)) > limits.responseBytes) {
+      child.stdout.destroy();
+      return wire.fail(sizeFailure(subject, limits));
+    }
+    const lines = text.split('\n');
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? '';
+    for (const line of lines) {
+      // Many servers log to their output.
+      const message = wire.parse(line);
+      if (message) transport.onmessage?.(message);
+    }
   });
 
   function signalGroup(signal: NodeJS.Signals): void {
