@@ -2,13 +2,17 @@
  * Prisma, as a guest in our transactions. One of its own costs as much as five prepared statements, so it is opened
  * only at the first use, and then has no connection: its statements go through our pipeline.
  */
+import { createRequire } from 'node:module';
 import { PrismaPg } from '@prisma/adapter-pg';
-import { Pool } from 'pg';
+import type * as pg from 'pg';
 import { required } from '../base/required.js';
 import type { Transaction } from './database.js';
 import { type Prisma, PrismaClient } from './generated/client.js';
 import type { Pipeline } from './pipeline.js';
 import type { Statement } from './trip.js';
+
+// The adapter knows a pool by `instanceof`, and in an application with an older `pg` it has another copy than ours.
+const { Pool } = createRequire(createRequire(import.meta.url).resolve('@prisma/adapter-pg'))('pg') as typeof pg;
 
 /** Ours has the time limit. */
 const NO_LIMITS = { maxWait: 2 ** 31 - 1, timeout: 2 ** 31 - 1 };
