@@ -67,12 +67,17 @@ async function takeTurn(db: Database, chore: Chore, stopping: AbortSignal): Prom
     renewed = renewed.then(() => dueIn(LEASE_MS)).catch(() => lost.abort());
   }, RENEW_EVERY_MS);
 
-  const signal = AbortSignal.any([stopping, lost.signal]);
+  // Not `AbortSignal.any`, which would leave a trace of every turn on a signal that lives as long as the process.
+  const stop = () => lost.abort();
+  stopping.addEventListener('abort', stop);
+  if (stopping.aborted) stop();
+  const { signal } = lost;
   let pauseMs = 0;
   try {
     await chore.run(signal);
     if (!signal.aborted) pauseMs = chore.everyMs;
   } finally {
+    stopping.removeEventListener('abort', stop);
     clearInterval(renewing);
     await renewed;
     await dueIn(pauseMs);
