@@ -2,7 +2,7 @@ import { type FastifyInstance, fastify } from 'fastify';
 import { createServer } from './api/server.js';
 import { type Clock, systemClock } from './base/clock.js';
 import type { OnFaultPoint } from './base/fault-points.js';
-import { type Limits, defaultLimits } from './base/limits.js';
+import { defaultLimits } from './base/limits.js';
 import { type Logger, createLogger } from './base/log.js';
 import { createCapabilities } from './capabilities/capabilities.js';
 import { createIndexer } from './capabilities/knowledge/indexer.js';
@@ -15,35 +15,20 @@ import { retentionChore } from './engine/retention/retention.js';
 import { approvalKeeper } from './features/approvals/keeper.js';
 import type { Services } from './features/context.js';
 import { scheduleChore } from './features/schedules/ticks.js';
+import type * as library from './library/weft.js';
 import { createMetrics } from './monitoring/metrics.js';
 import { observeModels } from './monitoring/observe-models.js';
 import { observeRuns } from './monitoring/observe-runs.js';
 import { createProbes } from './monitoring/probes.js';
 import { createLanguage } from './nodes/language.js';
-import type { Extension } from './nodes/plugins/kit.js';
 import { openQueue } from './queue/queue.js';
 import { expiryChore } from './features/members/sweep.js';
 import { openQuotas } from './quotas/quotas.js';
 import { type Chore, startUpkeep } from './queue/upkeep.js';
 
-export interface WeftOptions extends Extension {
-  database: Parameters<typeof openDatabase>[0];
-  /** Encrypts stored secrets. */
-  secretKey: string;
-  /** While `secretKey` is being changed: other keys, which only decrypt and verify. */
-  fallbackSecretKeys?: string[];
-  /** Without one, nobody is the operator. */
-  operatorKey?: string;
-  /** Private addresses that tenants' calls may reach: IPs, CIDRs or host names. */
-  egressAllow?: string[];
-  /** The proxies whose `X-Forwarded-For` says who is calling: IPs or CIDRs. */
-  trustedProxies?: string[];
-  /** Where outside services reach this Weft. By default, the address that it listens on. */
-  publicUrl?: string;
-  limits?: Partial<Limits>;
+/** The library's options, and those that only the CLI and the tests may give. */
+export interface WeftOptions extends Omit<library.WeftOptions, 'logLevel'> {
   log?: Logger;
-  /** Where spans are posted as OTLP, such as `http://localhost:4318/v1/traces`. Without it, none is made. */
-  spansUrl?: string;
   clock?: Clock;
   /** For tests of recovery. No setting of the CLI reaches it. */
   onFaultPoint?: OnFaultPoint;
@@ -51,18 +36,14 @@ export interface WeftOptions extends Extension {
   onQuery?: Parameters<typeof openDatabase>[1]['onQuery'];
 }
 
-export interface Weft {
+/** The library's Weft, with the parts that it keeps to itself. */
+export interface Weft extends library.Weft {
   services: Services;
   /** The periodic work that workers take turns at. */
   chores: Chore[];
-  /** Serves the API, and gives its base URL. */
-  listen(address: { host: string; port: number }): Promise<string>;
   /** Serves only `/healthz`, `/readyz` and `/metrics`, to the very end of a stop, and gives their base URL. */
   listenForProbes(address: { host: string; port: number }): Promise<string>;
-  /** Starts executing runs and indexing documents in this process, and taking turns at the chores. */
   work(options?: { upkeep?: boolean }): void;
-  /** Stops serving, hands its runs back to the queue and closes the database. */
-  close(): Promise<void>;
 }
 
 /** Opens and migrates the database, and wires the parts together. It neither serves nor works until told to. */

@@ -22,7 +22,7 @@ const layers = {
   importers: ['ir'],
   features: belowFeatures,
   api: ['features', 'access'],
-  cli: [...belowFeatures, 'compiler', 'features', 'api', 'app'],
+  cli: [...belowFeatures, 'compiler', 'features', 'api', 'library', 'app'],
 };
 
 /** Lints these files with the project's rules, and gives the ones that break `rule`. */
@@ -42,7 +42,7 @@ test('the linter refuses exactly the imports that the layers forbid', () => {
   const files = {};
   const forbidden = new Set();
   for (const [folder, allowed] of Object.entries(layers)) {
-    for (const target of [...Object.keys(layers), 'console', 'app']) {
+    for (const target of [...Object.keys(layers), 'console', 'library', 'app']) {
       const module = target === 'app' ? 'app.js' : `${target}/thing.js`;
       const cases = {
         [`src/${folder}/${target}-value.ts`]: `export { thing } from '../${module}';`,
