@@ -3,8 +3,8 @@ import type { Json, JsonObject } from '../base/json.js';
 import type { BranchDecision, Chat, WaitRequest } from '../nodes/node-type.js';
 import type { Failure } from './failure.js';
 import type { Entry, Ledger } from './ledger.js';
-import type { RecordingLookup } from './playback.js';
 import type { PlannedNode } from './program.js';
+import type { RecordingLookup } from './recorded-step.js';
 import type { LiveStep, RunState } from './run-state.js';
 
 /**

@@ -2,78 +2,23 @@
  * Going through an earlier run again, as a fork or a replay does.
  *
  * - A step is matched by its place, and sees the clock and the `sys` that it saw then.
- * - One that has an answer on record is *held* until that answer's turn. Steps thus begin and end in the recorded
- *   order, so every race has the same winner.
+ * - One that has an answer on record is postponed, as `held`, until that answer's turn. Steps thus begin and end in the
+ *   recorded order, so every race has the same winner.
  * - While a step *leads*, nothing else begins: its real work takes the place of one turn in that order.
  */
-import type { Json, JsonObject } from '../base/json.js';
 import { required } from '../base/required.js';
-import type { WaitRequest } from '../nodes/node-type.js';
-import type { Failure } from './failure.js';
-import type { PlannedNode } from './program.js';
+import { canMove } from './can-move.js';
+import { timedOut } from './errors.js';
+import { failureOf } from './failure.js';
+import { LAST, type Leg, type RecordedStep, type RecordingLookup, type Verdict, keyOfPlace } from './recorded-step.js';
 import type { Router } from './router.js';
 import { type LiveStep, type RunState, liveSteps } from './run-state.js';
-
-/** The turn after all that is on record. */
-export const LATER = 1e15;
-/** The turn that comes once nothing else in the run can go on. */
-export const LAST = 2e15;
-
-export interface Moment {
-  now: Date;
-  /** What differs from the host's. */
-  sys?: JsonObject;
-}
-
-/** A step, or a loop around it with the attempt and the pass that hold it. */
-export type Leg = { nodeId: string; visit: number; attempt?: number; pass?: number };
-
-/** Finds the recording of a step, by the key of a step's place. */
-export type RecordingLookup = (key: string) => RecordedStep | undefined;
-
-export interface RecordedStep {
-  /** The turn at which it began. */
-  turn: number;
-  began?: Moment;
-  ended?: Moment;
-  attempts: number;
-  /** A result that someone gave in its place. */
-  edit?: Json;
-  judge(asked: { node: PlannedNode; attempt: number; input: Json; request?: WaitRequest }): Verdict;
-  /** The result to go on with, given that of the child which it entered. */
-  amend(result: Json): Json;
-}
-
-/** What becomes of a step, and at which turn. Without one, at once. */
-export type Verdict = { turn?: number } & (
-  | { to: 'run'; leads?: boolean }
-  | { to: 'enter'; scope: number; leads: boolean }
-  | { to: 'reuse'; answer: { result: Json } | { failure: Failure } | 'overdue' }
-  | { to: 'timeOut' }
-  | { to: 'refuse'; failure: Failure }
-);
-
-/** Ranks and numbers shift when a workflow is edited, and none of these do. */
-export function keyOfPlace(place: readonly Leg[]): string {
-  return JSON.stringify(place.map(({ nodeId, visit, attempt, pass }) => [nodeId, visit, attempt, pass]));
-}
-
-/** Whether a stepper would find anything to do without an answer. */
-export function canMove(state: RunState): boolean {
-  const steps = liveSteps(state);
-  if (steps.some(({ leads }) => leads)) return false;
-  if (steps.some(({ phase, held }) => phase === 'ready' || (held && held.turn < LAST))) return true;
-  return steps.some(({ held }) => held) && !steps.some(isUnderWay);
-}
-
-function isUnderWay({ phase, awaits }: LiveStep): boolean {
-  return phase === 'calling' || phase === 'backingOff' || (phase === 'waiting' && awaits === undefined);
-}
+import { type Move, type StepEnv, attempt, conclude, concludeOverdue } from './stages.js';
 
 /** Finds the steps of a run among its recordings, and keeps their turns. */
 export class Playback {
   /** The next is last. One that has been let go since stays until it comes up. */
-  readonly #held: { step: LiveStep; hold: NonNullable<LiveStep['held']> }[] = [];
+  readonly #postponed: { step: LiveStep; held: NonNullable<LiveStep['held']> }[] = [];
   #leader?: LiveStep;
 
   constructor(
@@ -82,8 +27,8 @@ export class Playback {
     private readonly router: Router,
   ) {
     for (const step of liveSteps(state)) {
-      if (step.held) this.hold(step, step.held);
-      if (step.leads) this.lead(step);
+      if (step.held) this.#postpone(step, step.held);
+      if (step.leads) this.#lead(step);
     }
   }
 
@@ -97,23 +42,86 @@ export class Playback {
     return this.recordings(keyOfPlace(place));
   }
 
-  hold(step: LiveStep, hold: NonNullable<LiveStep['held']>): void {
-    step.held = hold;
-    this.#held.splice(this.#held.findLastIndex((other) => other.hold.turn > hold.turn) + 1, 0, { step, hold });
-  }
-
-  lead(step: LiveStep): void {
-    step.leads = true;
-    this.#leader = step;
-  }
-
-  /** Whose turn it is: a held step's, that of the oldest ready step, or nobody's. */
+  /** Whose turn it is: a postponed step's, that of the oldest ready step, or nobody's. */
   next(ready: LiveStep | undefined): LiveStep | undefined {
     if (this.#leader && this.router.isLive(this.#leader)) return undefined;
     let first;
-    while ((first = this.#held.at(-1)) && first.step.held !== first.hold) this.#held.pop();
+    while ((first = this.#postponed.at(-1)) && first.step.held !== first.held) this.#postponed.pop();
     if (!first) return ready;
-    if (ready) return first.hold.turn < (this.of(ready)?.turn ?? 0) ? first.step : ready;
-    return first.hold.turn < LAST || canMove(this.state) ? first.step : undefined;
+    if (ready) return first.held.turn < (this.of(ready)?.turn ?? 0) ? first.step : ready;
+    return first.held.turn < LAST || canMove(this.state) ? first.step : undefined;
   }
+
+  /** The move to make in place of the one that an attempt asks for. Undefined if the step has to wait for its turn. */
+  intercept(env: StepEnv, move: Move, at: Date): Move | undefined {
+    const { step } = env;
+    const isFirstAsking = step.attempts === 1 && (move.to === 'call' || move.to === 'wait');
+    const verdict = isFirstAsking || move.to === 'loop' ? this.#judge(env) : undefined;
+    if (!verdict) return move;
+    if (verdict.turn === undefined) return this.#follow(env, verdict, at);
+    this.#postpone(step, { turn: verdict.turn, at: at.getTime() });
+    // A loop goes through its passes meanwhile, and only its timeout has a turn.
+    if (move.to === 'loop') return move;
+    step.phase = 'held';
+    return undefined;
+  }
+
+  /** The move of a postponed step whose turn has come. */
+  resume(env: StepEnv, at: Date): Move {
+    return this.#follow(env, required(this.#judge(env)), at);
+  }
+
+  #judge(env: StepEnv): Verdict | undefined {
+    const { host, node, step } = env;
+    const recorded = this.of(step);
+    if (!recorded) return undefined;
+    const move = attempt(env);
+    const request = move.to === 'wait' ? move.request : undefined;
+    return recorded.judge({ node, attempt: step.attempts, input: host.trace.inputOf(step) ?? null, request });
+  }
+
+  #follow(env: StepEnv, verdict: Verdict, at: Date): Move {
+    const { node, step } = env;
+    const heldAt = step.held && new Date(step.held.at);
+    step.held = undefined;
+    if ('leads' in verdict && verdict.leads) this.#lead(step);
+    switch (verdict.to) {
+      case 'run': {
+        if (node.spec.effect === 'passes') return attempt(env);
+        // It took its input as in the past, and is now a step of the present. A deadline counts from now.
+        const now = node.spec.effect === 'wait' ? at : (heldAt ?? at);
+        return attempt({ ...env, moment: { now } }, { anew: true });
+      }
+      case 'enter':
+        step.scope = verdict.scope;
+        return attempt(env);
+      case 'reuse':
+        // An `errorMapping` reads the attempts, and a detached step goes on from a failure only if it has asked.
+        Object.assign(step, { reused: true, attempts: this.of(step)?.attempts, requests: 1 });
+        return reuse(env, verdict.answer);
+      case 'timeOut':
+        return { to: 'fail', error: timedOut(required(node.config.timeoutMs)) };
+      case 'refuse':
+        // No error edge is taken, since that would answer for a call which has not failed.
+        return { to: 'failRun', failure: verdict.failure };
+    }
+  }
+
+  #postpone(step: LiveStep, held: NonNullable<LiveStep['held']>): void {
+    step.held = held;
+    const index = this.#postponed.findLastIndex((other) => other.held.turn > held.turn) + 1;
+    this.#postponed.splice(index, 0, { step, held });
+  }
+
+  #lead(step: LiveStep): void {
+    step.leads = true;
+    this.#leader = step;
+  }
+}
+
+/** What is on record is how the last attempt ended, so none follows. */
+function reuse(env: StepEnv, answer: (Verdict & { to: 'reuse' })['answer']): Move {
+  if (answer !== 'overdue' && 'failure' in answer) return { to: 'giveUp', failure: answer.failure };
+  const move = answer === 'overdue' ? concludeOverdue(env) : conclude(env, answer.result);
+  return move.to === 'fail' ? { to: 'giveUp', failure: failureOf(move.error, env.node.id), output: move.output } : move;
 }

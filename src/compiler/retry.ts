@@ -1,5 +1,6 @@
 import type { StepError } from '../base/errors.js';
 import { DEFAULT_BACKOFF_MS } from '../ir/document.js';
+import { isCallType } from './call-rules.js';
 import type { PlannedNode } from './program.js';
 
 const LONGEST_BACKOFF_MS = 60_000;
@@ -11,8 +12,11 @@ export function retryDelay(
   error: StepError,
   { failures, idempotent }: { failures: number; idempotent: boolean },
 ): number | undefined {
-  const isCall = spec.effect === 'read' || spec.effect === 'write' || spec.effect === 'model';
-  const { maxAttempts = isCall && idempotent ? 2 : 1, backoffMs = DEFAULT_BACKOFF_MS, on } = config.retry ?? {};
+  const {
+    maxAttempts = isCallType(spec) && idempotent ? 2 : 1,
+    backoffMs = DEFAULT_BACKOFF_MS,
+    on,
+  } = config.retry ?? {};
   const { retryable, final, status, retryAfterMs = 0 } = error.options;
   const wanted = on ? on.some((cause) => cause === error.code || String(cause) === String(status)) : retryable;
   if (!wanted || final || failures >= maxAttempts) return undefined;

@@ -57,7 +57,7 @@ export interface LiveStep {
   background?: { awaited?: true; superseded?: true };
   /** The number of the background step that it waits for. */
   awaits?: number;
-  /** The rest is for a run with recordings: see `playback.ts`. `at` is when it was held. */
+  /** The rest is for a run with recordings: see `playback.ts`. `at` is when it was postponed. */
   held?: { turn: number; at: number };
   leads?: true;
   reused?: true;

@@ -1,3 +1,4 @@
+/** Runs the stages of a node type, from `input` to `conclude`, and turns whatever they give or throw into a move. */
 import { StepError } from '../base/errors.js';
 import { type Json, type JsonObject, own } from '../base/json.js';
 import { createResolver } from '../ir/values/resolver.js';
@@ -6,8 +7,8 @@ import { requireDeclared } from './declared.js';
 import { type Failure, asStepError, failureOf } from './failure.js';
 import type { Ending, Host, StepEnd } from './host.js';
 import { checkSize, entryOf, errorEntryOf } from './make-entry.js';
-import type { Moment } from './playback.js';
 import type { PlannedNode, Program } from './program.js';
+import type { Moment } from './recorded-step.js';
 import type { LiveStep } from './run-state.js';
 
 /** A step, with all that its node type's stages are run against. */
@@ -19,13 +20,18 @@ export interface StepEnv {
   moment: Moment;
 }
 
-/** What a stage asks for. The functions here run node types' code, and turn whatever it throws into a move. */
+/** What the stepper is to do next with a step. */
 export type Move =
   | { to: 'call' }
   | { to: 'wait'; request: WaitRequest }
   | { to: 'loop' }
   | { to: 'complete'; end: StepEnd & { exit: string }; stops: Conclusion['stops'] }
-  | { to: 'fail'; error: StepError; output?: Json };
+  /** The attempt fails, and another may follow. */
+  | { to: 'fail'; error: StepError; output?: Json }
+  /** The step fails, whatever its `retry` says. */
+  | { to: 'giveUp'; failure: Failure; output?: Json }
+  /** The run fails with the step, whatever its `errorNext` says. */
+  | { to: 'failRun'; failure: Failure };
 
 interface Attempt {
   /** Written along with whatever the step itself writes. */

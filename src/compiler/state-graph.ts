@@ -10,9 +10,9 @@ import {
   StateGraph,
 } from '@langchain/langgraph/web';
 import { required } from '../base/required.js';
+import { canMove } from './can-move.js';
 import { runTimeout } from './errors.js';
 import type { Host } from './host.js';
-import { canMove } from './playback.js';
 import type { PlannedNode, Program } from './program.js';
 import { type RunState, emptyRunState, liveSteps } from './run-state.js';
 import { Stepper } from './stepper.js';

@@ -3,12 +3,14 @@ import { type Json, own } from '../base/json.js';
 import { required } from '../base/required.js';
 import { type WaitRequest, calleeOf } from '../nodes/node-type.js';
 import { claimAwaited, forgetHandled, moveToBackground, outstandingIn, takeAwaited } from './background.js';
+import { afterSending, send, sendAgain } from './callee-requests.js';
 import { outcomeUnknown, stepLimit, timedOut, visitLimit } from './errors.js';
 import { type Failure, StatedError, failureOf } from './failure.js';
 import type { Answer, Ending, Host, StepEnd, StepPlace } from './host.js';
 import { fillLoop, scheduleOf, variablesOf } from './passes.js';
-import { type Moment, Playback, type Verdict } from './playback.js';
+import { Playback } from './playback.js';
 import type { Program } from './program.js';
+import type { Moment } from './recorded-step.js';
 import { retryDelay } from './retry.js';
 import { Router } from './router.js';
 import { type Frame, type LiveStep, ROOT_FRAME, type RunState, passPrefix } from './run-state.js';
@@ -17,6 +19,7 @@ import { type Move, type StepEnv, attempt, conclude, concludeOverdue, endingWith
 /**
  * Takes steps through their attempts, from ready to ended, and tells the router how each one left. It never waits:
  * a call or a wait is handed to the host and comes back as an answer, so that other branches go on meanwhile.
+ * It keeps nothing of its own: a new one over the same state and ledger goes on where the last one stopped.
  */
 export class Stepper {
   readonly #router: Router;
@@ -24,6 +27,7 @@ export class Stepper {
   /** All that follows from one beginning or one answer happens at one instant, and sees one moment. */
   #at: Date;
   #moment: Moment;
+  /** A step that an answer ends is stamped with `#at`. Any other reads the clock again, and so has a duration. */
   #answering = false;
 
   constructor(
@@ -44,7 +48,7 @@ export class Stepper {
     if (state.turns === 0) this.#router.openRun();
   }
 
-  /** Begins the oldest ready step, or lets a held one have its turn. False if there is neither. */
+  /** Begins the oldest ready step, or lets a postponed one have its turn. False if there is neither. */
   beginNext(): boolean {
     const { oldestReady } = this.#router;
     const step = this.#playback ? this.#playback.next(oldestReady) : oldestReady;
@@ -52,7 +56,7 @@ export class Stepper {
     const recorded = this.#playback?.of(step);
     if (!this.#router.takeReady(step)) {
       this.#tick(true, recorded?.ended);
-      this.#follow(step, required(this.#judge(step)));
+      this.#make(step, required(this.#playback).resume(this.#env(step), this.#at));
       return true;
     }
     this.#tick(false, recorded?.began);
@@ -70,6 +74,7 @@ export class Stepper {
     return true;
   }
 
+  /** Goes on with a step whose call or wait has ended. An answer for a step that has itself ended is ignored. */
   take(step: LiveStep, answer: Answer): void {
     if (!this.#router.isLive(step)) return;
     const entered = step.scope === undefined ? undefined : this.#playback?.of(step);
@@ -80,13 +85,15 @@ export class Stepper {
         return this.#make(step, conclude(env, entered?.amend(answer.result) ?? answer.result), answer.idempotent);
       case 'error':
         return this.#failAttempt(step, answer.error, answer.idempotent);
-      case 'sent':
-        return step.phase === 'calling' ? this.#sent(step, answer.error) : undefined;
+      case 'sent': {
+        const move = step.phase === 'calling' ? afterSending(env, answer.error) : undefined;
+        return move && this.#make(step, move);
+      }
       case 'cutOff':
         if (step.phase !== 'calling') return;
         if (!answer.idempotent) return this.#fail(step, failureOf(outcomeUnknown(), env.node.id));
         this.host.trace.retrying(step, {});
-        return calleeOf(env.node.spec) ? this.#sendAgain(step, 0) : this.#attempt(step);
+        return calleeOf(env.node.spec) ? sendAgain(env, 0) : this.#attempt(step);
       case 'overdue':
         if (step.phase === 'backingOff') return this.#attempt(step);
         if (step.timesOut) return this.#failAttempt(step, timedOut(required(env.node.config.timeoutMs)), true);
@@ -121,63 +128,11 @@ export class Stepper {
     const awaited = env.node.awaits === undefined ? undefined : (claimAwaited(env, frame) ?? 'nothing');
     if (move.to === 'wait' && (awaited === 'nothing' || awaited?.phase === 'ended')) return this.#takeAwaited(step);
 
-    const isFirstAsking = step.attempts === 1 && (move.to === 'call' || move.to === 'wait');
-    const verdict = isFirstAsking || move.to === 'loop' ? this.#judge(step) : undefined;
-    if (verdict?.turn === undefined) return verdict ? this.#follow(step, verdict) : this.#make(step, move);
-    required(this.#playback).hold(step, { turn: verdict.turn, at: this.#at.getTime() });
-    if (move.to === 'loop') this.#make(step, move);
-    else step.phase = 'held';
+    const next = this.#playback ? this.#playback.intercept(env, move, this.#at) : move;
+    if (next) this.#make(step, next);
   }
 
-  #judge(step: LiveStep): Verdict | undefined {
-    const recorded = this.#playback?.of(step);
-    if (!recorded) return undefined;
-    const env = this.#env(step);
-    const move = attempt(env);
-    const asked = { node: env.node, attempt: step.attempts, input: this.host.trace.inputOf(step) ?? null };
-    return recorded.judge({ ...asked, request: move.to === 'wait' ? move.request : undefined });
-  }
-
-  #follow(step: LiveStep, verdict: Verdict): void {
-    const env = this.#env(step);
-    const playback = required(this.#playback);
-    const heldAt = step.held && new Date(step.held.at);
-    step.held = undefined;
-    if ('leads' in verdict && verdict.leads) playback.lead(step);
-    switch (verdict.to) {
-      case 'run': {
-        if (env.node.spec.effect === 'passes') return this.#make(step, attempt(env));
-        // It took its input as in the past, and is now a step of the present. A deadline counts from now.
-        const now = env.node.spec.effect === 'wait' ? this.#at : (heldAt ?? this.#at);
-        return this.#make(step, attempt({ ...env, moment: { now } }, { anew: true }));
-      }
-      case 'enter':
-        step.scope = verdict.scope;
-        return this.#make(step, attempt(env));
-      case 'reuse':
-        // An `errorMapping` reads the attempts, and a detached step goes on from a failure only if it has asked.
-        Object.assign(step, { reused: true, attempts: playback.of(step)?.attempts, requests: 1 });
-        return this.#reuse(env, verdict.answer);
-      case 'timeOut':
-        return this.#failAttempt(step, timedOut(required(env.node.config.timeoutMs)), true);
-      case 'refuse':
-        // No error edge is taken, since that would answer for a call which has not failed.
-        this.#endStep(step, { status: 'FAILED', outcome: { error: verdict.failure } });
-        if (step.background) step.phase = 'ended';
-        else this.#router.remove(step);
-        return this.end({ error: verdict.failure });
-    }
-  }
-
-  /** What is on record is how the last attempt ended, so none follows. */
-  #reuse(env: StepEnv, answer: (Verdict & { to: 'reuse' })['answer']): void {
-    const { step, node } = env;
-    if (answer !== 'overdue' && 'failure' in answer) return this.#fail(step, answer.failure);
-    const move = answer === 'overdue' ? concludeOverdue(env) : conclude(env, answer.result);
-    if (move.to === 'fail') this.#fail(step, failureOf(move.error, node.id), move.output);
-    else this.#make(step, move);
-  }
-
+  /** `idempotent` is of the call that has just answered, and decides whether a failure is retried by default. */
   #make(step: LiveStep, move: Move, idempotent = true): void {
     switch (move.to) {
       case 'call':
@@ -186,7 +141,7 @@ export class Stepper {
       case 'wait':
         step.phase = 'waiting';
         this.#wait(step, move.request);
-        if (calleeOf(this.#router.nodeOf(step).spec)) this.#send(step);
+        if (calleeOf(this.#router.nodeOf(step).spec)) send(this.#env(step));
         return this.host.trace.waiting(step);
       case 'loop':
         step.phase = 'looping';
@@ -197,6 +152,10 @@ export class Stepper {
         return this.#complete(step, move);
       case 'fail':
         return this.#failAttempt(step, move.error, idempotent, move.output);
+      case 'giveUp':
+        return this.#fail(step, move.failure, move.output);
+      case 'failRun':
+        return this.#failRun(step, move.failure);
     }
   }
 
@@ -205,30 +164,6 @@ export class Stepper {
     const timeoutAt = timeoutMs === undefined ? undefined : this.#after(timeoutMs);
     step.timesOut = timeoutAt && (!request.dueAt || timeoutAt < request.dueAt);
     this.host.wait(step, step.timesOut ? { ...request, dueAt: timeoutAt } : request);
-  }
-
-  #send(step: LiveStep): void {
-    step.phase = 'calling';
-    step.requests = (step.requests ?? 0) + 1;
-    this.host.call(step, this.#router.nodeOf(step));
-  }
-
-  #sent(step: LiveStep, error: StepError | undefined): void {
-    if (!error) return void (step.phase = 'waiting');
-    const node = this.#router.nodeOf(step);
-    const failure = failureOf(error, node.id);
-    const delay = retryDelay(node, error, { failures: ++step.failures, idempotent: true });
-    if (delay === undefined) return this.#fail(step, failure);
-    this.host.trace.retrying(step, { error: failure });
-    this.#sendAgain(step, delay);
-  }
-
-  /** The wait stays open: the request may have arrived after all, and its answer must find it. */
-  #sendAgain(step: LiveStep, delayMs: number): void {
-    step.attempts++;
-    this.host.trace.attempting(step);
-    this.host.trace.waiting(step);
-    this.host.call(step, this.#router.nodeOf(step), delayMs);
   }
 
   #takeAwaited(step: LiveStep): void {
@@ -268,6 +203,7 @@ export class Stepper {
     this.#router.leave(step, end.exit);
   }
 
+  /** Backs off for another attempt if the node's `retry` allows one. */
   #failAttempt(step: LiveStep, error: StepError, idempotent: boolean, output?: Json): void {
     const node = this.#router.nodeOf(step);
     const failure = failureOf(error, node.id);
@@ -291,6 +227,13 @@ export class Stepper {
     if (end.exit) return this.#router.leave(step, end.exit);
     this.#router.remove(step);
     this.#closeFrame(frame, end.outcome?.error);
+  }
+
+  #failRun(step: LiveStep, error: Failure): void {
+    this.#endStep(step, { status: 'FAILED', outcome: { error } });
+    if (step.background) step.phase = 'ended';
+    else this.#router.remove(step);
+    this.end({ error });
   }
 
   #onExhausted(frame: Frame): void {
@@ -337,6 +280,7 @@ export class Stepper {
     return { program: this.program, host: this.host, node: this.#router.nodeOf(step), step, moment: this.#moment };
   }
 
+  /** `recorded` is the moment that the step saw in an earlier run. */
   #tick(answering: boolean, recorded?: Moment): void {
     this.#answering = answering;
     this.#at = this.host.now();

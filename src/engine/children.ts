@@ -4,6 +4,7 @@ import { required } from '../base/required.js';
 import type { Ending } from '../compiler/host.js';
 import type { Run, Transaction, Wait } from '../db/database.js';
 import type { ChildRequest } from '../nodes/node-type.js';
+import { childCancelled, childFailed, childRefused, childTooDeep } from './child-errors.js';
 import type { LoadedProgram } from './programs.js';
 import type { EngineServices } from './services.js';
 import { startRun } from './start.js';
@@ -37,9 +38,7 @@ export async function startChild(
 ): Promise<void> {
   const { irDepth } = services.language.limits;
   if ((await depthOf(tx, parent)) >= irDepth) {
-    const message = `Child runs would be nested deeper than the limit of ${irDepth}.`;
-    const hint = 'Look for workflows that call each other without end.';
-    await storeAnswer(services, tx, wait, { error: { code: 'LIMIT_EXCEEDED', message, hint } });
+    await storeAnswer(services, tx, wait, { error: childTooDeep(irDepth) });
     return;
   }
   try {
@@ -61,14 +60,7 @@ export async function startChild(
     if (detached) await storeAnswer(services, tx, wait, { result: null });
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    const [message, hint] =
-      error.path === 'workflowId'
-        ? ['The child workflow has been deleted.', 'Publish a version that does without it.']
-        : [
-            `The child workflow refused its input. ${error.message}`,
-            "Make `inputMapping` fit the child workflow's inputs.",
-          ];
-    await storeAnswer(services, tx, wait, { error: { code: error.code, message, hint } });
+    await storeAnswer(services, tx, wait, { error: childRefused(error) });
   }
 }
 
@@ -98,13 +90,8 @@ export async function answerParent(
 }
 
 function answerOf(runId: string, ending: Ending | undefined): WaitAnswer {
-  if (!ending) {
-    const hint = 'Add an `errorNext` to go on without it.';
-    return { error: { code: 'CHILD_CANCELLED', message: 'Its child run was cancelled.', hint } };
-  }
-  if ('output' in ending) return { result: { output: ending.output, runId } };
-  const { code, message, hint } = ending.error;
-  return { error: { code, message: `Its child run failed. ${message}`, hint } };
+  if (!ending) return { error: childCancelled() };
+  return 'output' in ending ? { result: { output: ending.output, runId } } : { error: childFailed(ending.error) };
 }
 
 /** Adds what finished children used to their parent and its steps. A wait closes once, so each is counted once. */

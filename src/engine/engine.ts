@@ -1,11 +1,11 @@
 /**
  * A run's life. PostgreSQL has all of it, and a worker only ever holds a copy that it may lose at any moment.
+ * `docs/architecture.md` follows a run through these files, and `docs/guarantees.md` draws its states.
  *
- *     start ─► QUEUED ─► RUNNING ─► COMPLETED, FAILED
- *                ▲        │   ▲
- *       a person │   park │   │ a deadline comes
- *       answers  │        ▼   │
- *                └─────── WAITING          and from any of the three, CANCELLED
+ * - Whatever takes a `tx` is part of its caller's commit, with the job that it needs. It authorises nothing.
+ * - A run's status changes, and its events are numbered, only under its row lock. A final status never changes.
+ * - Claiming or ending a run raises its epoch, and a hold can commit only in the epoch that it claimed.
+ * - Nothing leaves the process before the commit that says it may have.
  */
 import type { StepError } from '../base/errors.js';
 import type { Json } from '../base/json.js';

@@ -9,8 +9,8 @@ import type { Reducer } from '../ir/reducers.js';
 import type { NodeType } from '../nodes/node-type.js';
 
 /**
- * The language, with a placeholder for each node type and reducer that a stored IR needs and this process lacks, or has in
- * a version that no longer reads it. That is enough to show the IR's runs, and never to execute them.
+ * The language, with a placeholder for each node type and reducer that a stored IR needs and this process lacks, or has
+ * in a version that no longer reads it. That is enough to show the IR's runs, and never to execute them.
  */
 export function withPlaceholders(
   ir: Json,

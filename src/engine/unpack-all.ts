@@ -13,3 +13,19 @@ export async function unpackAll(
   const byColumn = new Map<Uint8Array | null, Json | undefined>(stored.map((column, index) => [column, values[index]]));
   return <Value>(column: Uint8Array | null) => byColumn.get(column) as Value | undefined;
 }
+
+/**
+ * For more rows than can be decoded in one go, which would starve the heartbeat and have the transaction ended as idle.
+ * Gives each slice of them with its lookup, and sends a statement between two slices.
+ */
+export async function* unpackInSlices<Row>(
+  tx: Transaction,
+  rows: Row[],
+  { size, columnsOf, packer }: { size: number; columnsOf(this: void, row: Row): (Uint8Array | null)[]; packer: Packer },
+) {
+  for (let from = 0; from < rows.length; from += size) {
+    if (from > 0) await tx.$executeRaw`SELECT`;
+    const slice = rows.slice(from, from + size);
+    yield { slice, valueOf: await unpackAll(tx, slice.flatMap(columnsOf), packer) };
+  }
+}

@@ -1,4 +1,4 @@
-import type { StepError } from '../base/errors.js';
+import { StepError } from '../base/errors.js';
 import type { Json } from '../base/json.js';
 import { required } from '../base/required.js';
 import type { Failure } from '../compiler/failure.js';
@@ -10,13 +10,19 @@ import { changeStatus, lockRun } from './status.js';
 import { holderTopic } from './topics.js';
 
 export type WaitKey = Pick<Wait, 'id' | 'tenantId' | 'runId'>;
-export type WaitAnswer = { result: Json } | { error: Omit<Failure, 'nodeId'> };
+export type WaitError = Omit<Failure, 'nodeId'>;
+export type WaitAnswer = { result: Json } | { error: WaitError };
 
 /** It is a stored format. `at` is when it was given, which may be long before a worker takes it. */
 export type StoredAnswer = WaitAnswer & { at: number };
 
 export function errorAnswer({ code, message, options }: StepError): WaitAnswer {
   return { error: { code, message, hint: options.hint ?? null } };
+}
+
+/** Whatever answered is out of sight, so the node's `retry` alone decides whether to ask again. */
+export function stepErrorOf({ code, message, hint }: WaitError): StepError {
+  return new StepError(code, message, { hint: hint ?? undefined, retryable: true });
 }
 
 /** Hands a wait its answer. False if it has one already, is past its deadline or is no longer wanted. */

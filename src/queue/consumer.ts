@@ -1,42 +1,17 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import type { PgBoss } from 'pg-boss';
 import type { Logger } from '../base/log.js';
 import { afterCommit } from '../db/after-commit.js';
 import type { Database, Transaction } from '../db/database.js';
 import type { QueueName } from './boss.js';
 import { type Waiting, fetchJobs, findWaiting } from './fetch.js';
-import {
-  type Job,
-  type JobRequest,
-  completeJob,
-  msUntilNextDue,
-  replaceJob,
-  sendFetchedJob,
-  topicOf,
-  wakeConsumers,
-} from './jobs.js';
-import { Leases } from './leases.js';
+import { AFTER_DATABASE_ERROR_MS, type Handler, JobRunner } from './job-runner.js';
+import { type Job, type JobRequest, msUntilNextDue, sendFetchedJob, topicOf } from './jobs.js';
 import { Shares } from './shares.js';
 import { Sleeper } from './sleeper.js';
 
 const LARGEST_BATCH = 100;
 /** With more jobs than this, it leaves new ones to whichever process fetches them. */
 const SENDS_TO_SELF_UNDER = 64;
-const AFTER_DATABASE_ERROR_MS = 500;
-const FIRST_BACKOFF_MS = 250;
-const LONGEST_BACKOFF_MS = 60_000;
-
-export interface LeasedJob {
-  tenantId: string;
-  key: string;
-  /** Aborts when the lease is lost. The job then comes back, however its handler ends. */
-  signal: AbortSignal;
-  /** Whether the job is still ours. If so, nobody can take it over before this tenant's transaction ends. */
-  touch(tx: Transaction): Promise<boolean>;
-}
-
-/** Resolves when the job is done. If it throws, the job comes back after a delay that doubles each time. */
-export type Handler = (job: LeasedJob) => Promise<void>;
 
 export interface JobQuotas {
   /** The most jobs that a tenant may have active, over all processes. Null for any number. */
@@ -56,29 +31,28 @@ interface Settings {
   pollMs: number;
 }
 
-/** A process's one fetch loop for a queue. */
+/** A process's one fetch loop for a queue: it decides which jobs start, and when. */
 export class Consumer {
   readonly #settings: Settings;
-  readonly #leases: Leases;
+  readonly #runner: JobRunner;
   readonly #shares: Shares;
   readonly #sleeper = new Sleeper();
   readonly #working = new Set<Promise<void>>();
   readonly #finished: Promise<void>;
-  #stopping = false;
+  readonly #stopping = new AbortController();
   /** When the next delayed job comes due. Once that has passed, the database is asked for the one after. */
   #dueAt = 0;
 
   constructor(settings: Settings) {
     this.#settings = settings;
     this.#shares = new Shares(settings.capacity);
-    // Nobody can take over in an embedded database, where a heartbeat may wait long for the one connection.
-    this.#leases = new Leases(settings.boss, settings.queue, settings.log, { expire: !settings.db.embedded });
+    this.#runner = new JobRunner(settings, this.#stopping.signal);
     this.#finished = this.#loop();
   }
 
   /** Fetches no more, and waits for the handlers. */
   stop(): Promise<void> {
-    this.#stopping = true;
+    this.#stopping.abort();
     this.#sleeper.wake();
     return this.#finished;
   }
@@ -89,7 +63,7 @@ export class Consumer {
    */
   async sendToSelf(tx: Transaction, request: JobRequest, handle: Handler): Promise<boolean> {
     const { boss, queue, quotas } = this.#settings;
-    if (this.#stopping || this.#working.size >= SENDS_TO_SELF_UNDER) return false;
+    if (this.#stopping.signal.aborted || this.#working.size >= SENDS_TO_SELF_UNDER) return false;
     if (this.#shares.roomFor(request.tenantId) === 0 || quotas?.mayHaveOne(request.tenantId)) return false;
     const sentAt = performance.now();
     const job = await sendFetchedJob(boss, tx, queue, request);
@@ -100,7 +74,7 @@ export class Consumer {
   async #loop(): Promise<void> {
     const { db, log, queue } = this.#settings;
     const unlisten = await db.listen(topicOf(queue), (payload) => this.#hear(payload));
-    while (!this.#stopping) {
+    while (!this.#stopping.signal.aborted) {
       try {
         await this.#sleeper.sleep(await this.#fill());
       } catch (error) {
@@ -110,9 +84,10 @@ export class Consumer {
     }
     unlisten();
     await Promise.all(this.#working);
-    this.#leases.close();
+    this.#runner.close();
   }
 
+  /** See `topicOf`. Undefined means that notifications may have been missed. */
   #hear(payload: string | undefined): void {
     if (payload === undefined) this.#dueAt = 0;
     else if (payload !== '') {
@@ -132,7 +107,7 @@ export class Consumer {
     const waiting = await findWaiting(db, queue);
     // Where places are short, they go to those who hold fewest, and among them to whoever has waited longest.
     waiting.sort((a, b) => this.#shares.takenBy(a.tenantId) - this.#shares.takenBy(b.tenantId) || +a.since - +b.since);
-    for (const tenant of waiting) if (!this.#stopping) await this.#startBatch(tenant);
+    for (const tenant of waiting) if (!this.#stopping.signal.aborted) await this.#startBatch(tenant);
     return Math.min(pollMs, this.#dueAt - Date.now());
   }
 
@@ -152,7 +127,7 @@ export class Consumer {
   #start(job: Job, fetchedAt: number, handle: Handler): void {
     const { tenantId } = job.data;
     this.#shares.take(tenantId);
-    const work = this.#work(job, fetchedAt, handle).finally(() => {
+    const work = this.#runner.run(job, fetchedAt, handle).finally(() => {
       this.#shares.release(tenantId);
       this.#working.delete(work);
       this.#sleeper.wake();
@@ -169,46 +144,6 @@ export class Consumer {
     } catch (error) {
       this.#dueAt = 0;
       throw error;
-    }
-  }
-
-  async #work(job: Job, fetchedAt: number, handle: Handler): Promise<void> {
-    const { boss, db, log } = this.#settings;
-    const { tenantId, key, failures } = job.data;
-    const handBack = () => replaceJob(boss, db, job, failures);
-    if (this.#stopping) return this.#settle(handBack);
-
-    const lease = this.#leases.take(job, fetchedAt);
-    let outcome = () => this.#complete(job);
-    try {
-      await handle({ tenantId, key, signal: lease.signal, touch: (tx) => this.#leases.confirm(lease, tx) });
-    } catch (error) {
-      const subject = job.name === 'runs' ? { runId: key } : { key };
-      log.warn({ err: error, tenantId, ...subject, failures: failures + 1 }, 'A job failed, and will be tried again');
-      const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** failures, LONGEST_BACKOFF_MS);
-      outcome = () => replaceJob(boss, db, job, failures + 1, new Date(Date.now() + backoffMs));
-    }
-    this.#leases.release(lease);
-    await this.#settle(lease.signal.aborted ? handBack : outcome);
-  }
-
-  async #complete(job: Job): Promise<void> {
-    const { boss, db } = this.#settings;
-    await completeJob(boss, db, job);
-    // The key's next job can start now, and this process will not be the one to fetch it.
-    if (this.#stopping) await db.withTenant(job.data.tenantId, async (tx) => wakeConsumers(tx, job.name));
-  }
-
-  /** Rides out the database's absence. A process that stops first leaves the job to be taken over. */
-  async #settle(outcome: () => Promise<void>): Promise<void> {
-    for (;;) {
-      try {
-        return await outcome();
-      } catch (error) {
-        this.#settings.log.warn({ err: error }, 'The queue could not record how a job ended');
-        if (this.#stopping) return;
-        await delay(AFTER_DATABASE_ERROR_MS);
-      }
     }
   }
 }

@@ -14,7 +14,7 @@ const order = Prisma.raw(JOB_ORDER);
 
 export interface Waiting {
   tenantId: string;
-  /** Its jobs that are held, in any process. */
+  /** Its jobs that are active, in any process. */
   active: number;
   /** When its next job came due. */
   since: Date;
@@ -39,7 +39,7 @@ export function findWaiting(db: Database, queue: QueueName): Promise<Waiting[]> 
 
 /**
  * Takes up to `most` jobs of one tenant, and leaves it with no more than `quota` active. It passes over keys that are
- * held and takes one job for each other key, so a short batch may leave some behind.
+ * active and takes one job for each other key, so a short batch may leave some behind.
  */
 export function fetchJobs(
   db: Database,

@@ -1,5 +1,5 @@
 /**
- * The statements on jobs. Those on a held job pass the job object, never its id, which fences them: once the job has
+ * The statements on jobs. Those on a leased job pass the job object, never its id, which fences them: once the job has
  * gone back to the queue or on to another worker, they change nothing.
  */
 import { randomUUID } from 'node:crypto';

@@ -52,8 +52,7 @@ export class Leases {
   readonly #queue: QueueName;
   readonly #log: Logger;
   readonly #expire: boolean;
-  /** By key. */
-  readonly #held = new Map<string, Lease>();
+  readonly #byKey = new Map<string, Lease>();
   readonly #heartbeat = setInterval(() => void this.#touchAll(), TOUCH_EVERY_MS);
 
   constructor(boss: PgBoss, queue: QueueName, log: Logger, { expire }: { expire: boolean }) {
@@ -67,8 +66,8 @@ export class Leases {
     const lease = new Lease(job, this.#expire);
     lease.renew(fetchedAt);
     // The key's last job must have gone back to the queue, perhaps while this machine was suspended.
-    this.#held.get(job.data.key)?.lose();
-    this.#held.set(job.data.key, lease);
+    this.#byKey.get(job.data.key)?.lose();
+    this.#byKey.set(job.data.key, lease);
     return lease;
   }
 
@@ -82,26 +81,26 @@ export class Leases {
 
   release(lease: Lease): void {
     lease.end();
-    if (this.#holds(lease)) this.#held.delete(lease.job.data.key);
+    if (this.#isCurrent(lease)) this.#byKey.delete(lease.job.data.key);
   }
 
   close(): void {
     clearInterval(this.#heartbeat);
   }
 
-  #holds(lease: Lease): boolean {
-    return this.#held.get(lease.job.data.key) === lease;
+  #isCurrent(lease: Lease): boolean {
+    return this.#byKey.get(lease.job.data.key) === lease;
   }
 
   async #touchAll(): Promise<void> {
-    const leases = [...this.#held.values()].filter(({ signal }) => !signal.aborted);
+    const leases = [...this.#byKey.values()].filter(({ signal }) => !signal.aborted);
     if (leases.length === 0) return;
     const jobs = leases.map(({ job }) => job);
     const sentAt = performance.now();
     try {
       const ours = await touchJobs(this.#boss, this.#queue, jobs);
       for (const lease of leases) {
-        if (!this.#holds(lease)) continue;
+        if (!this.#isCurrent(lease)) continue;
         if (ours.has(lease.job.id)) lease.renew(sentAt);
         else lease.lose();
       }

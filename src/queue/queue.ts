@@ -5,13 +5,14 @@
  *   nor dropped while anything can still happen to its key.
  * - A key has at most one active job. Its others wait, and hold up no other key.
  * - A tenant's quota counts its active jobs, and its backlog holds up no other tenant.
- * - A worker holds a job by touching it. On a server, one that cannot lets go after 8 seconds, and the job is free
- *   after 10.
+ * - A worker keeps its lease on a job by touching it. On a server, one that cannot lets go after 8 seconds, and the
+ *   job is free after 10.
  */
 import type { Logger } from '../base/log.js';
 import type { Database, Transaction } from '../db/database.js';
 import { type QueueName, startBoss } from './boss.js';
-import { Consumer, type Handler, type LeasedJob, type JobQuotas } from './consumer.js';
+import { Consumer, type JobQuotas } from './consumer.js';
+import type { Handler, LeasedJob } from './job-runner.js';
 import { type JobRequest, sendJob } from './jobs.js';
 
 export type RunJob = Omit<LeasedJob, 'key'> & { runId: string };

@@ -1,4 +1,4 @@
-/** Lets one loop sleep until there may be work. Waking it while it is awake cuts its next sleep short, so none is lost. */
+/** Lets one loop sleep until there may be work. Waking it while it is awake cuts its next sleep short. */
 export class Sleeper {
   #woken = false;
   #resolve: (() => void) | undefined;

@@ -1,12 +1,13 @@
 import type { Json } from '../../base/json.js';
+import { isIdempotent } from '../../compiler/call-rules.js';
 import type { Answer } from '../../compiler/host.js';
 import type { PlannedNode } from '../../compiler/program.js';
 import type { LiveStep } from '../../compiler/run-state.js';
 import type { Run } from '../../db/database.js';
 import type { Ports } from '../../nodes/ports.js';
 import type { EngineServices } from '../services.js';
-import { type HoldHandle, CurrentHold } from './current-hold.js';
-import { type Call, callTypeOf, executeCall } from './execute-call.js';
+import { CurrentHold, type HoldHandle } from './current-hold.js';
+import { type Call, executeCall } from './execute-call.js';
 import { sendRequest } from './send-request.js';
 
 /**
@@ -61,6 +62,11 @@ export class Calls {
     }
   }
 
+  isIdempotent(node: PlannedNode, input: Json): Promise<boolean> {
+    return isIdempotent(node, input, this.#ports);
+  }
+
+  /** It is launched by `committed`, and not before. */
   request(step: LiveStep, node: PlannedNode, delayMs?: number): void {
     this.#unlaunched.push(Object.assign(this.#add(step, node), { delayMs }));
   }
@@ -117,7 +123,7 @@ export class Calls {
   #answer(call: Call, find: (idempotent: boolean) => Promise<Answer | undefined>): void {
     const { number, attempts } = call.step;
     const run = async () => {
-      call.idempotent = await this.#isIdempotent(call);
+      call.idempotent = await this.#mayRepeat(call);
       const answer = await find(call.idempotent);
       if (!answer || !this.#isWanted(call)) return;
       this.#calls.delete(number);
@@ -131,24 +137,12 @@ export class Calls {
     });
   }
 
-  async #isIdempotent({ step, node }: Call): Promise<boolean> {
+  /** For a step that waits, it is about sending its request, of which there is none without a callee outside. */
+  async #mayRepeat({ step, node }: Call): Promise<boolean> {
     const { config } = node;
     const hold = this.#currentHold.latest;
     if (node.spec.effect === 'wait') return config.idempotent !== false || !hold.callbackOf(step.number);
-    return this.mayRepeat(node, hold.trace.inputOf(step) ?? null);
-  }
-
-  async mayRepeat(node: PlannedNode, input: Json): Promise<boolean> {
-    const { config } = node;
-    const spec = callTypeOf(node);
-    try {
-      return (
-        config.idempotent ?? (await spec.idempotent?.({ config, input, ...this.#ports })) ?? spec.effect !== 'write'
-      );
-    } catch {
-      // Such as a tool that no longer exists. The call itself will say so. A port never throws a database's error.
-      return false;
-    }
+    return this.isIdempotent(node, hold.trace.inputOf(step) ?? null);
   }
 
   async #make(call: Call, idempotent: boolean): Promise<Answer | undefined> {

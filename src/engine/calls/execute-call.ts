@@ -1,10 +1,11 @@
 import type { Json } from '../../base/json.js';
 import { required } from '../../base/required.js';
+import { isCallType, timeoutOfCall } from '../../compiler/call-rules.js';
 import { asStepError } from '../../compiler/failure.js';
 import type { Answer } from '../../compiler/host.js';
 import type { PlannedNode } from '../../compiler/program.js';
 import type { LiveStep } from '../../compiler/run-state.js';
-import { CALL_TIMEOUT_MS, MODEL_TIMEOUT_MS, type CallContext, type CallNodeType } from '../../nodes/node-type.js';
+import type { CallContext } from '../../nodes/node-type.js';
 import type { Ports } from '../../nodes/ports.js';
 import type { EngineServices } from '../services.js';
 import type { TextStream } from '../trace/masking/mask.js';
@@ -41,13 +42,12 @@ interface Surroundings {
 export async function executeCall(call: Call, idempotent: boolean, around: Surroundings): Promise<Answer> {
   const { step, node, controller } = call;
   const { services, runId, ports, currentHold, tokenMask, isWanted, onSettled } = around;
-  const spec = callTypeOf(node);
+  const spec = required(isCallType(node.spec) ? node.spec : undefined);
   const { input = null, outcome } = currentHold.latest.trace.stepOf(step);
   const { signal } = controller;
   const idempotencyKey = `${runId}-${step.number}`;
 
-  const timeoutMs = node.config.timeoutMs ?? (spec.effect === 'model' ? MODEL_TIMEOUT_MS : CALL_TIMEOUT_MS);
-  const timeouts = new Timeouts(controller, timeoutMs, () => currentHold.attached);
+  const timeouts = new Timeouts(controller, timeoutOfCall(node), () => currentHold.attached);
   const reporter = createReporter({
     tokenMask,
     onText: (type, text) => isWanted() && currentHold.latest.trace.reportText(step, type, text),
@@ -95,8 +95,4 @@ export async function executeCall(call: Call, idempotent: boolean, around: Surro
     timeouts.pause();
     reporter.close();
   }
-}
-
-export function callTypeOf({ spec }: PlannedNode): CallNodeType {
-  return required(spec.effect === 'read' || spec.effect === 'write' || spec.effect === 'model' ? spec : undefined);
 }

@@ -1,5 +1,6 @@
 /**
- * LangGraph's checkpoints, in our database.
+ * LangGraph's checkpoints, in our database. This is the whole of LangGraph's interface, held to its validation suite.
+ * A run needs only its latest checkpoint, and stores that through `JournalCheckpointer`.
  *
  * - A row holds a whole checkpoint, so any other row may be deleted.
  * - Values are plain JSON. LangGraph's own serialiser is never used: it would turn an `lc` object in a user's data

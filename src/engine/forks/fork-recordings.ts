@@ -1,6 +1,7 @@
 import { required } from '../../base/required.js';
-import type { RecordingLookup } from '../../compiler/playback.js';
+import { isCallType } from '../../compiler/call-rules.js';
 import type { PlannedNode } from '../../compiler/program.js';
+import type { RecordingLookup } from '../../compiler/recorded-step.js';
 import type { Run } from '../../db/database.js';
 import type { RecordedChild } from '../children.js';
 import type { LoadedProgram } from '../programs.js';
@@ -27,8 +28,7 @@ export class ForkRecordings {
   /** Finding out may take a query, and a stepper never waits. */
   async learn(isIdempotent: (node: PlannedNode) => Promise<boolean>): Promise<void> {
     for (const node of this.program.nodes.values()) {
-      const calls = node.spec.effect === 'read' || node.spec.effect === 'write' || node.spec.effect === 'model';
-      if (calls && (await isIdempotent(node))) this.#idempotent.add(node);
+      if (isCallType(node.spec) && (await isIdempotent(node))) this.#idempotent.add(node);
     }
   }
 

@@ -1,6 +1,6 @@
 /**
- * A fork is an ordinary run that starts from the top, with recordings of the original: see `compiler/playback.ts`. It is
- * always of the run at the top of a family, so that forking a child's step also lets its parents go on.
+ * A fork is an ordinary run that starts from the top, with recordings of the original: see `compiler/playback.ts`. It
+ * is always of the run at the top of a family, so that forking a child's step also lets its parents go on.
  */
 import { UserError } from '../../base/errors.js';
 import { newId } from '../../base/ids.js';

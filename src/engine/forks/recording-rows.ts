@@ -3,7 +3,7 @@ import type { StepOutcome } from '../../compiler/host.js';
 import type { Packer } from '../../db/blobs.js';
 import type { Run, Transaction } from '../../db/database.js';
 import type { Facts, Recording } from '../recordings/recording.js';
-import { unpackAll } from '../unpack-all.js';
+import { unpackInSlices } from '../unpack-all.js';
 import type { Planned } from './plan.js';
 
 const ROWS_AT_ONCE = 1000;
@@ -53,16 +53,9 @@ export async function selectRecordings(tx: Transaction, run: Run, packer: Packer
   if (run.recordScope === null) return undefined;
   const rows = await tx.recording.findMany({ where: { runId: run.rootId ?? run.id, scope: run.recordScope } });
   const recordings: Recording[] = [];
-  for (let from = 0; from < rows.length; from += ROWS_AT_ONCE) {
-    // Decoding a long run in one go would starve the heartbeat.
-    if (from > 0) await tx.$executeRaw`SELECT`;
-    const some = rows.slice(from, from + ROWS_AT_ONCE);
-    const valueOf = await unpackAll(
-      tx,
-      some.flatMap(({ input, outcome }) => [input, outcome]),
-      packer,
-    );
-    for (const { facts, input, outcome } of some) {
+  const slices = unpackInSlices(tx, rows, { size: ROWS_AT_ONCE, columnsOf: (row) => [row.input, row.outcome], packer });
+  for await (const { slice, valueOf } of slices) {
+    for (const { facts, input, outcome } of slice) {
       recordings.push({
         ...decodeJson<Facts>(facts),
         input: valueOf<Json>(input),

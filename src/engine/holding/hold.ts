@@ -1,10 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { JsonObject } from '../../base/json.js';
 import { required } from '../../base/required.js';
+import { canMove } from '../../compiler/can-move.js';
 import type { Answer, Ending, Host, Received } from '../../compiler/host.js';
 import type { Ledger } from '../../compiler/ledger.js';
-import { type RecordingLookup, canMove } from '../../compiler/playback.js';
 import type { PlannedNode } from '../../compiler/program.js';
+import type { RecordingLookup } from '../../compiler/recorded-step.js';
 import { type LiveStep, type RunState, liveSteps } from '../../compiler/run-state.js';
 import { invokeGraph } from '../../compiler/state-graph.js';
 import type { Statement, Transaction, Wait } from '../../db/database.js';
@@ -16,14 +17,14 @@ import { finishRun } from '../finish.js';
 import { ForkRecordings } from '../forks/fork-recordings.js';
 import { showsProgress } from '../journal/batch.js';
 import { JournalCheckpointer, runStateOf } from '../journal/journal-checkpointer.js';
-import { Journal, type JournalParts } from '../journal/journal.js';
+import { Journal, type JournalOptions } from '../journal/journal.js';
 import { createPartStore } from '../journal/part-store.js';
 import { TraceBuffer } from '../journal/trace-buffer.js';
 import { setLongTimeout } from '../long-timeout.js';
 import type { HoldObserver } from '../observer.js';
 import type { EngineServices } from '../services.js';
-import { changeStatus } from '../status.js';
-import { reviewWaits, sendAlarm } from '../waits.js';
+import { reviewWaits } from '../waits.js';
+import { handOverRun, parkRun } from './let-go.js';
 import { OpenWaits } from './open-waits.js';
 import type { Restored } from './restore.js';
 import { RunningTime } from './running-time.js';
@@ -37,7 +38,14 @@ const LINGER_MS = 1000;
 const MANY_CALLS = 100;
 const GATHER_MS_PER_CALL = 0.1;
 
-/** One worker's time with one run, from claiming it until it ends, is parked, is handed over, fails or is lost. */
+/**
+ * One worker's time with one run, from claiming it until it ends, is parked, is handed over, fails or is lost. Its
+ * `Holder` uses the methods from `drive` to `fail`, and the graph those of `Host`.
+ *
+ * - Whatever the graph asks for only changes memory, until `#commitTask` stores it all with the checkpoint.
+ * - Every write goes through the journal, and so behind its fence.
+ * - After any failure it is never used again, since nobody knows how much of its memory was stored.
+ */
 export class Hold implements Host {
   readonly ledger: Ledger;
   readonly mocks: JsonObject;
@@ -57,7 +65,8 @@ export class Hold implements Host {
   readonly #failure = new AbortController();
   #answers: Answer[] = [];
   #ending?: Ending;
-  #released = false;
+  #hasLetGo = false;
+  /** Its waits are to be read again. */
   #rowsChanged = false;
   #wake?: () => void;
   #observer?: HoldObserver;
@@ -79,13 +88,13 @@ export class Hold implements Host {
     this.#time = new RunningTime(run.runningMs, program.workflow.limits.timeoutMs);
     const shared = { trace: this.trace, onFailure: (error: unknown) => this.fail(error) };
     const takeRunningMs = () => this.#time.take();
-    const onCommit: JournalParts['onCommit'] = ({ steps, events }) => {
+    const onCommit: JournalOptions['onCommit'] = ({ steps, events }) => {
       this.#observer?.stepsChanged(steps);
       if (showsProgress(events)) onProgress();
     };
     this.#journal = new Journal({ ...shared, db: services.db, run, packer, takeRunningMs, onCommit });
     this.#checkpointer = new JournalCheckpointer(services.db, run, restored.checkpoint, (state, store) =>
-      this.#save(state, store),
+      this.#commitTask(state, store),
     );
     this.#calls = calls;
     this.#handle = {
@@ -103,6 +112,7 @@ export class Hold implements Host {
     };
   }
 
+  /** Runs the graph until the run ends or is let go. */
   async drive(): Promise<void> {
     const { run, program, checkpoint } = this.restored;
     const state = checkpoint && runStateOf(checkpoint.checkpoint);
@@ -110,7 +120,7 @@ export class Hold implements Host {
     this.#calls.recover(this.#handle, state ? callingSteps(state) : [], nodeOf);
     this.#observer = this.services.observer.holdBegan(this.restored);
     try {
-      await this.#fork?.learn((node) => this.#calls.mayRepeat(node, null));
+      await this.#fork?.learn((node) => this.#calls.isIdempotent(node, null));
       await invokeGraph(program, {
         runId: run.id,
         host: this,
@@ -125,6 +135,7 @@ export class Hold implements Host {
     }
   }
 
+  /** Puts the answers of these waits, if they have ended, among those that `receive` gives. */
   async takeAnswers(tx: Transaction, waits: Wait[]): Promise<void> {
     const answers = await this.#waits.takeAnswers(tx, waits);
     // Once a wait has ended, it no longer matters what becomes of sending its request.
@@ -183,10 +194,10 @@ export class Hold implements Host {
   }
 
   async receive(block: boolean): Promise<Received | undefined> {
-    while (!this.#released) {
+    while (!this.#hasLetGo) {
       this.#failure.signal.throwIfAborted();
       if (this.#rowsChanged || (!this.draining && this.#msToDeadline() <= 0)) {
-        await this.#journal.commit((tx) => this.#collect(tx));
+        await this.#journal.commit((tx) => this.#lookAtWaits(tx));
         continue;
       }
       const timeIsUp = this.#time.leftMs <= 0;
@@ -203,7 +214,7 @@ export class Hold implements Host {
     return this.#checkpointer.saveState(state);
   }
 
-  async #save(state: RunState, storeCheckpoint: Statement): Promise<void> {
+  async #commitTask(state: RunState, storeCheckpoint: Statement): Promise<void> {
     const { run, program, packer } = this.restored;
     const { onFaultPoint } = this.services;
     // Packing a large value takes long, and a transaction that sends nothing for long is ended by the server.
@@ -227,11 +238,12 @@ export class Hold implements Host {
     if (calling.length >= MANY_CALLS) await delay(calling.length * GATHER_MS_PER_CALL);
   }
 
+  /** Nothing is under way, and nothing is about to be. */
   #isIdle(): boolean {
     return !this.#calls.busy && this.#answers.length === 0 && (this.draining || this.#msToDeadline() > LINGER_MS);
   }
 
-  async #collect(tx: Transaction): Promise<void> {
+  async #lookAtWaits(tx: Transaction): Promise<void> {
     this.#rowsChanged = false;
     if (!this.draining) await this.takeAnswers(tx, await reviewWaits(tx, this.restored.run.id, this.now()));
   }
@@ -239,19 +251,13 @@ export class Hold implements Host {
   /** Hands the run over or parks it. It is under the run's row lock, so an answer is seen here or sends a job. */
   async #letGo(tx: Transaction): Promise<void> {
     const { run } = this.restored;
-    if (this.draining) {
-      await tx.run.updateMany({ where: { id: run.id }, data: { heldBy: null } });
-      await this.services.queue.sendRunJob(tx, { tenantId: run.tenantId, runId: run.id, urgent: true });
-    } else {
+    if (this.draining) await handOverRun(this.services, tx, run);
+    else {
       await this.takeAnswers(tx, await reviewWaits(tx, run.id, this.now()));
       if (this.#answers.length > 0) return;
-      const wakeAt = this.#waits.nextDueAt ?? null;
-      await this.services.onFaultPoint?.('parking', run.id);
-      const parked = { status: 'WAITING', wakeAt, heldBy: null, setbacks: 0 } as const;
-      changeStatus(tx, run, parked, { type: 'RUN_WAITING', at: this.now() });
-      if (wakeAt && wakeAt.getTime() !== run.wakeAt?.getTime()) await sendAlarm(this.services, tx, run, wakeAt);
+      await parkRun(this.services, tx, run, this.#waits.nextDueAt ?? null);
     }
-    this.#released = true;
+    this.#hasLetGo = true;
   }
 
   #msToDeadline(): number {

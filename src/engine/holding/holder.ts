@@ -12,6 +12,7 @@ import type { EngineServices } from '../services.js';
 import { isFinal, lockRun } from '../status.js';
 import { type Claim, claimRun } from './claim.js';
 import { Hold } from './hold.js';
+import { leaveRun } from './let-go.js';
 import { restoreRun } from './restore.js';
 import { ABANDON_AFTER, type Quarantine, SUSPECT_AFTER, abandoned, countFailure } from './setbacks.js';
 
@@ -26,9 +27,11 @@ const backoffAfter = (setbacks: number) => (setbacks < ABANDON_AFTER ? 50 * 3 **
  */
 export class Holder {
   readonly #id = randomUUID();
+  /** Made by `claimNew`, for the first hold. */
   #claimed?: Claim;
   #calls?: Calls;
   #hold?: Hold;
+  /** A notice came while a hold was being made, perhaps after it read its rows. */
   #notified = false;
   #draining = false;
   #leaveQuarantine?: () => void;
@@ -54,7 +57,7 @@ export class Holder {
       } catch (error) {
         if (error instanceof RunLost || job.signal.aborted) return;
         if (error instanceof NotRunnableHere) {
-          await db.withTenant(job.tenantId, (tx) => this.#leave(tx, job));
+          await db.withTenant(job.tenantId, (tx) => leaveRun(tx, job.runId, this.#id));
           throw error;
         }
         const setbacks = isOutage(error) ? undefined : await countFailure(db, job);
@@ -106,6 +109,7 @@ export class Holder {
     }
   }
 
+  /** Claims and restores the run. Undefined if there is nothing to do, and `suspect` if quarantine comes first. */
   async #take(job: RunJob): Promise<Hold | 'suspect' | undefined> {
     const { db } = this.services;
     const claimed = this.#claimed;
@@ -158,10 +162,5 @@ export class Holder {
     const hold = new Hold(this.services, restored, { calls, onProgress: () => this.#leaveQuarantine?.() });
     await hold.takeAnswers(tx, claim.waits);
     return hold;
-  }
-
-  /** So that the next claim is no takeover. */
-  #leave(tx: Transaction, { runId }: RunJob): Promise<unknown> {
-    return tx.run.updateMany({ where: { id: runId, heldBy: this.#id }, data: { heldBy: null } });
   }
 }

@@ -1,4 +1,3 @@
-import { StepError } from '../../base/errors.js';
 import { newId } from '../../base/ids.js';
 import { required } from '../../base/required.js';
 import type { Answer } from '../../compiler/host.js';
@@ -13,7 +12,7 @@ import { byKeeper } from '../keepers.js';
 import type { LoadedProgram } from '../programs.js';
 import type { EngineServices } from '../services.js';
 import { unpackAll } from '../unpack-all.js';
-import { type StoredAnswer, type WaitAnswer, storeAnswer } from '../waits.js';
+import { type StoredAnswer, type WaitAnswer, stepErrorOf, storeAnswer } from '../waits.js';
 
 /** PostgreSQL cannot read the way that JavaScript writes a year after 9999. */
 const LATEST_DEADLINE = new Date('9999-12-31');
@@ -140,8 +139,5 @@ export class OpenWaits {
 function answerOf(step: number, answer: WaitAnswer | undefined): Answer {
   if (!answer) return { step, kind: 'overdue' };
   if ('result' in answer) return { step, kind: 'result', result: answer.result, idempotent: true };
-  const { code, message, hint } = answer.error;
-  // Whatever answered is out of sight, so the node's `retry` alone decides whether to ask again.
-  const error = new StepError(code, message, { hint: hint ?? undefined, retryable: true });
-  return { step, kind: 'error', error, idempotent: true };
+  return { step, kind: 'error', error: stepErrorOf(answer.error), idempotent: true };
 }

@@ -15,7 +15,7 @@ import type { TracedStep } from '../journal/batch.js';
 import { runStateOf } from '../journal/journal-checkpointer.js';
 import type { Recording } from '../recordings/recording.js';
 import type { EngineServices } from '../services.js';
-import { unpackAll } from '../unpack-all.js';
+import { unpackAll, unpackInSlices } from '../unpack-all.js';
 import type { Claim } from './claim.js';
 
 const ENTRIES_AT_ONCE = 500;
@@ -32,6 +32,7 @@ export interface Restored extends Claim {
   checkpoint?: CheckpointTuple;
   /** Those that have begun and not ended. */
   steps: TracedStep[];
+  /** How many the ledger has. */
   entries: number;
 }
 
@@ -67,16 +68,9 @@ export async function restoreRun({ masks }: EngineServices, tx: Transaction, cla
 
 async function restoreLedger(tx: Transaction, { run, program, packer, ledger }: Restored, state: RunState) {
   const rows = await selectEntries(tx, { runId: run.id });
-  for (let from = 0; from < rows.length; from += ENTRIES_AT_ONCE) {
-    // Replaying a long run in one go would starve the heartbeat, and have the transaction ended as idle.
-    if (from > 0) await tx.$executeRaw`SELECT`;
-    const some = rows.slice(from, from + ENTRIES_AT_ONCE);
-    const valueOf = await unpackAll(
-      tx,
-      some.map((row) => row.entry),
-      packer,
-    );
-    for (const row of some) applyEntry(program, ledger, row, required(valueOf<Entry>(row.entry)));
+  const slices = unpackInSlices(tx, rows, { size: ENTRIES_AT_ONCE, columnsOf: (row) => [row.entry], packer });
+  for await (const { slice, valueOf } of slices) {
+    for (const row of slice) applyEntry(program, ledger, row, required(valueOf<Entry>(row.entry)));
     ledger.keepOnly(state);
   }
   return rows.length;

@@ -12,8 +12,9 @@ import { notify } from '../../db/notify.js';
 import { hasSqlState } from '../../db/outage.js';
 import { relayReplies } from '../chat/relay.js';
 import { runTopic } from '../topics.js';
-import { type Batch, RUN_LOST, writeBatch } from './batch.js';
+import type { Batch } from './batch.js';
 import type { TraceBuffer } from './trace-buffer.js';
+import { RUN_LOST, writeBatch } from './write-batch.js';
 
 /** The run was cancelled, or another worker has it now. */
 export class RunLost extends Error {
@@ -24,7 +25,7 @@ export class RunLost extends Error {
 
 type Work = (tx: Transaction) => Promise<unknown>;
 
-export interface JournalParts {
+export interface JournalOptions {
   db: Database;
   run: Run;
   packer: Packer;
@@ -39,16 +40,16 @@ export class Journal {
   #last: Promise<void> = Promise.resolve();
   #flushQueued = false;
 
-  constructor(private readonly parts: JournalParts) {}
+  constructor(private readonly options: JournalOptions) {}
 
   /** Commits all that the trace buffer has. `work` stores the checkpoint that goes with it. */
   commitTask(work: Work): Promise<void> {
-    return this.#enqueue(() => this.parts.trace.takeAll(), work);
+    return this.#enqueue(() => this.options.trace.takeAll(), work);
   }
 
   /** Does `work` behind the fence, between two tasks. */
   commit(work: Work): Promise<void> {
-    return this.#enqueue(() => this.parts.trace.takeReports(), work);
+    return this.#enqueue(() => this.options.trace.takeReports(), work);
   }
 
   /** Commits what calls have reported, without waiting. */
@@ -57,7 +58,7 @@ export class Journal {
     this.#flushQueued = true;
     void this.#enqueue(() => {
       this.#flushQueued = false;
-      return this.parts.trace.takeReports();
+      return this.options.trace.takeReports();
     });
   }
 
@@ -67,14 +68,14 @@ export class Journal {
 
   #enqueue(take: () => Omit<Batch, 'runningMs'>, work?: Work): Promise<void> {
     this.#last = this.#last.then(() => this.#write(take(), work));
-    this.#last.catch((error: unknown) => this.parts.onFailure(error));
+    this.#last.catch((error: unknown) => this.options.onFailure(error));
     return this.#last;
   }
 
   async #write(taken: Omit<Batch, 'runningMs'>, work?: Work): Promise<void> {
     if (!work && taken.events.length === 0 && taken.usage.size === 0) return;
-    const { db, run, packer } = this.parts;
-    const batch = writeBatch(run, { ...taken, runningMs: this.parts.takeRunningMs() }, packer);
+    const { db, run, packer } = this.options;
+    const batch = writeBatch(run, { ...taken, runningMs: this.options.takeRunningMs() }, packer);
     const committing = db.withTenant(run.tenantId, async (tx) => {
       await relayReplies(tx, run, taken.events);
       tx.defer(...batch);
@@ -87,6 +88,6 @@ export class Journal {
     await committing.catch((error: unknown) => {
       throw hasSqlState(error, RUN_LOST) ? new RunLost() : error;
     });
-    this.parts.onCommit(taken);
+    this.options.onCommit(taken);
   }
 }

@@ -110,6 +110,7 @@ export class TraceBuffer implements Trace {
     return { ...this.takeReports(), steps };
   }
 
+  /** What needs no checkpoint. */
   takeReports(): Omit<Batch, 'runningMs'> {
     const batch = { steps: [], events: this.#events.splice(0, this.#reports), usage: this.#usage };
     this.#reports = 0;

@@ -1,7 +1,7 @@
 /** Whether a recorded result may be reused, and what happens if not. Forks and replays both go by this. */
 import { type Json, isJsonObject } from '../../base/json.js';
-import { LAST, LATER, type RecordedStep, type Verdict } from '../../compiler/playback.js';
 import type { PlannedNode } from '../../compiler/program.js';
+import { LAST, LATER, type RecordedStep, type Verdict } from '../../compiler/recorded-step.js';
 import { deepEquals } from '../../ir/values/compare.js';
 import { calleeOf } from '../../nodes/node-type.js';
 import type { LoadedProgram } from '../programs.js';

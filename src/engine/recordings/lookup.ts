@@ -1,5 +1,5 @@
 import { isJsonObject } from '../../base/json.js';
-import { type RecordedStep, type RecordingLookup, keyOfPlace } from '../../compiler/playback.js';
+import { type RecordedStep, type RecordingLookup, keyOfPlace } from '../../compiler/recorded-step.js';
 import { deepEquals } from '../../ir/values/compare.js';
 import { type Circumstances, judge } from './judge.js';
 import type { Recording } from './recording.js';

@@ -1,7 +1,7 @@
 import { ensure } from '../../base/ensure.js';
 import { decodeJson } from '../../base/json.js';
 import { required } from '../../base/required.js';
-import { keyOfPlace } from '../../compiler/playback.js';
+import { keyOfPlace } from '../../compiler/recorded-step.js';
 import type { Run, Transaction } from '../../db/database.js';
 import type { LoadedProgram, Programs } from '../programs.js';
 import { asksPerson, looksOutside, signatureOf } from './nodes.js';

@@ -1,6 +1,6 @@
 import type { Json } from '../../base/json.js';
 import type { StepOutcome } from '../../compiler/host.js';
-import type { Leg } from '../../compiler/playback.js';
+import type { Leg } from '../../compiler/recorded-step.js';
 import type { Run, StepStatus } from '../../db/database.js';
 
 /** With the round of each cycle around the step, by the id of its head, outermost first. */

@@ -2,8 +2,8 @@ import type { StepError } from '../../base/errors.js';
 import type { Json, JsonObject } from '../../base/json.js';
 import type { Failure } from '../../compiler/failure.js';
 import type { StepEnd } from '../../compiler/host.js';
-import type { RecordingLookup } from '../../compiler/playback.js';
 import type { PlannedNode, Program } from '../../compiler/program.js';
+import type { RecordingLookup } from '../../compiler/recorded-step.js';
 import type { BranchDecision, Chat } from '../../nodes/node-type.js';
 
 /** What a rehearsal starts from, and all that it can know of the world. */

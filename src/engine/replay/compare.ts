@@ -1,6 +1,6 @@
 import { required } from '../../base/required.js';
-import { keyOfPlace } from '../../compiler/playback.js';
 import type { PlannedNode } from '../../compiler/program.js';
+import { keyOfPlace } from '../../compiler/recorded-step.js';
 import { passesIn } from '../../compiler/run-state.js';
 import { deepEquals } from '../../ir/values/compare.js';
 import { replyOf } from '../journal/replies.js';

@@ -14,17 +14,17 @@ import { defineStepLoader } from './shared-steps.js';
 
 export type { Run };
 
-function selectRun(ctx: RequestContext, tx: Transaction, id: string): Promise<Run | null> {
+function selectReadableRun(ctx: RequestContext, tx: Transaction, id: string): Promise<Run | null> {
   return tx.run.findFirst({ where: { id: matching(id), AND: reach(ctx.actor, 'read', 'Run') } });
 }
 
 export async function findRun(ctx: RequestContext, id: string): Promise<Run | null> {
-  return may(ctx.actor, 'read', 'Run') ? ctx.transaction((tx) => selectRun(ctx, tx, id)) : null;
+  return may(ctx.actor, 'read', 'Run') ? ctx.transaction((tx) => selectReadableRun(ctx, tx, id)) : null;
 }
 
 export async function requireRun(ctx: RequestContext, tx: Transaction, id: string, action: Action): Promise<Run> {
   authorize(ctx.actor, action, 'Run');
-  const run = (await selectRun(ctx, tx, id)) ?? notFound('run', 'runId');
+  const run = (await selectReadableRun(ctx, tx, id)) ?? notFound('run', 'runId');
   authorize(ctx.actor, action, 'Run', run);
   return run;
 }
