@@ -117,13 +117,17 @@ test('a worker whose lease has lapsed holds back a call that it has yet to send'
   expect(charge).not.toHaveBeenCalled();
 });
 
-test.for(['events', 'steps'])('a run outlasts a disk that has no room for its %s', async (table, { server, weft }) => {
+test.for([
+  ['disk_full', 'events'],
+  ['disk_full', 'steps'],
+  ['too_many_connections', 'steps'],
+])('a run outlasts %s as it writes its %s', async ([condition, table], { server, weft }) => {
   const workflow = await weft.publish(echoFlow());
   const sql = (text) => server.services.db.queuePool.query(text);
   const makeRoom = () => sql('DROP FUNCTION IF EXISTS no_room CASCADE');
   onTestFinished(makeRoom);
   await sql(`
-    CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+    CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ${condition}; END';
     CREATE TRIGGER no_room BEFORE INSERT ON ${table} FOR EACH ROW EXECUTE FUNCTION no_room()`);
 
   const run = await workflow.start({ value: 1 });

@@ -200,6 +200,17 @@ describe('children', () => {
     });
   });
 
+  test('a child that is nested too deep fails its step as in a real run', async () => {
+    const children = [...options.children, chain([{ ...sub, retry: { maxAttempts: 2 } }], { id: 'middle' })];
+    const flow = chain([{ ...sub, workflow: 'middle' }]);
+    const mocks = { sub: { child: { sub: { child: {} } } } };
+
+    const { rehearsal } = await run(flow, { mocks }, { children, limits: { irDepth: 1 } });
+
+    expect(rehearsal.error).toMatchObject({ code: 'LIMIT_EXCEEDED', hint: expect.stringContaining('without end') });
+    expect(rehearsal.steps[1].child.steps[1]).toMatchObject({ nodeId: 'sub', attempts: 2 });
+  });
+
   test('what goes wrong inside is told with the way there', async () => {
     const flow = chain([sub]);
 
