@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import { cpSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { createDeployment } from '../support/deployment.js';
 import { chain } from '../support/flows.js';
 import { root, runWeft } from '../support/process.js';
@@ -38,23 +40,42 @@ test('a server publishes and runs a workflow that needs its plugin', async () =>
   await weft.close();
 });
 
-test("the manual's plugin is checked and run by the manual's commands", async () => {
-  const block = (language) => new RegExp(`\`\`\`${language}\\n([^]*?)\\n\`\`\``).exec(read('docs/plugins.md'))[1];
-  const cwd = createScratch({ 'words.mjs': block('js'), 'words.yaml': block('yaml') });
-  const argsOf = (line) =>
-    line
-      .match(/'.*'|\S+/g)
-      .slice(1)
-      .map((word) => word.replaceAll("'", ''));
-
-  const [check, run] = await Promise.all(
-    block('sh')
-      .split('\n')
-      .map((line) => runWeft(argsOf(line), { cwd })),
+/** Saves the files of a section of the manual, each under the name that comes before it, and runs its commands. */
+function followManual(heading, edit = (text) => text) {
+  const section = edit(
+    read('docs/plugins.md')
+      .split(/^## /m)
+      .find((text) => text.startsWith(heading)),
   );
+  const files = [...section.matchAll(/`([\w.]+\.(?:mjs|yaml))`[^]*?```\w+\n([^]*?)```/g)];
+  const cwd = createScratch(Object.fromEntries(files.map(([, name, text]) => [name, text])));
+  const argsOf = (line) => line.match(/'.*'|\S+/g).map((word) => word.replaceAll("'", ''));
+  return Promise.all(section.match(/(?<=^weft ).*/gm).map((line) => runWeft(argsOf(line), { cwd })));
+}
+
+test("the manual's first plugin is checked and run by the manual's commands", async () => {
+  const [check, run] = await followManual('A first node type');
 
   expect(check).toMatchObject({ code: 0, stdout: 'words.yaml: no problems\n' });
   expect(JSON.parse(run.stdout)).toEqual({ words: 3 });
+});
+
+test("the manual's second plugin retries its service, keeps the secret and chooses a branch", async () => {
+  const seen = [];
+  const service = createServer(({ url, headers }, response) => {
+    seen.push([url, headers.authorization]);
+    if (seen.length < 3) response.writeHead(503).end(`Not now, ${headers.authorization}`);
+    else response.writeHead(200, { 'content-type': 'application/json' }).end('{"rate":0.9}');
+  });
+  await once(service.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void service.close());
+
+  const [cases, run] = await followManual('Calling a service', (text) => text.replace('4200', service.address().port));
+
+  expect(cases).toMatchObject({ code: 0, stdout: expect.stringContaining('2 passed') });
+  expect(JSON.parse(run.stdout)).toEqual({ size: 'large' });
+  expect(seen).toEqual(Array(3).fill(['/rates/USD', 'Bearer my-secret-key']));
+  expect(run.stderr).toContain('Not now, [secret]');
 });
 
 test("a plugin's own copies of Weft and zod keep their marks and their StepError", async () => {

@@ -15,6 +15,7 @@ const nodeTypes = [
     check: ({ rude }) =>
       rude ? [{ code: 'RUDE', severity: 'WARNING', path: '/rude', message: 'It is rude.', hint: 'Say please.' }] : [],
     effect: 'none',
+    execute: () => ({ answer: 'Yes' }),
   }),
 ];
 

@@ -60,7 +60,7 @@ export const contract = {
     .default([]),
   conclusion: z
     .strictObject({
-      exit: z.string().optional(),
+      exit: z.string('must be the name of a key of the config, such as "emptyNext"').optional(),
       reset: z.array(z.string()).optional(),
       writes: object.optional(),
       branches: z

@@ -1,11 +1,11 @@
 import type { z } from 'zod';
 import { messageOf } from '../../base/errors.js';
-import type { Json } from '../../base/json.js';
-import { sharedKeysOf } from '../../ir/document.js';
+import { type Json, isJsonObject } from '../../base/json.js';
 import type { NodeProblem, NodeSpec } from '../../ir/node-spec.js';
 import type { CallNodeType, Conclusion, NodeType, Report } from '../node-type.js';
 import { callPlugin, errorOf } from './call-plugin.js';
 import { contract, requireShape } from './contract.js';
+import { requireConfig } from './require-config.js';
 import { requireJson } from './require-json.js';
 
 /**
@@ -15,13 +15,11 @@ import { requireJson } from './require-json.js';
 export function guardNodeType(given: NodeType): NodeType {
   const subject = typeof given?.type === 'string' ? `The node type "${given.type}"` : 'A node type';
   requireShape(contract.nodeType, given, subject);
-  const config = given.config as z.ZodObject;
-  const taken = Object.keys(config.shape).find((key) => key in sharedKeysOf(given).shape);
-  if (taken) throw new Error(`${subject} cannot have \`${taken}\` in its config, since Weft gives nodes that key.`);
-
-  // A plain z.object would drop a misspelt key in silence.
-  const spec = { ...given, ...guardDescriptions(given), config: config.def.catchall ? config : config.strict() };
-  return { ...spec, ...guardStages(given) } as NodeType;
+  if (given.effect === 'none' && given.result && !given.execute) {
+    throw new Error(`${subject} has a \`result\`, and no \`execute\` to give it.`);
+  }
+  const config = requireConfig(given, subject);
+  return { ...given, config, ...guardDescriptions(given), ...guardStages(given) } as NodeType;
 }
 
 /** What the checks call. `check` reports for the other two, which have nowhere to. */
@@ -67,8 +65,12 @@ function guardStages(given: NodeType) {
     input: guardStage('input', given.input?.bind(given), (input) => copyOf(input, 'Its input')),
     conclude: guardStage('conclude', given.conclude?.bind(given), acceptConclusion),
   };
-  if (given.effect === 'none')
-    return { ...stages, execute: guardStage('execute', given.execute?.bind(given), acceptResult) };
+  if (given.effect === 'none') {
+    const execute = guardStage('execute', given.execute?.bind(given), (result, { config }) =>
+      acceptResult(given, config, result),
+    );
+    return { ...stages, execute };
+  }
   if (given.effect !== 'wait') return { ...stages, execute: guardCall(given as CallNodeType) };
   return {
     ...stages,
@@ -82,19 +84,33 @@ function guardStages(given: NodeType) {
 function guardStage<Step extends object, Value>(
   name: string,
   stage: ((step: Step) => Value) | undefined,
-  accept: (value: Value) => Value,
+  accept: (value: Value, step: Step) => Value,
 ) {
-  return stage && ((step: Step) => accept(callPlugin(name, () => stage(withOwnInput(step)))));
+  return (
+    stage &&
+    ((step: Step) =>
+      accept(
+        callPlugin(name, () => stage(withOwnInput(step))),
+        step,
+      ))
+  );
 }
 
 function guardCall(given: CallNodeType): CallNodeType['execute'] {
   return async (call) => {
     try {
-      return acceptResult(await given.execute({ ...withOwnInput(call), report: guardReport(call.report) }));
+      const own = { ...withOwnInput(call), report: guardReport(call.report) };
+      // Not enumerable, so that a plugin can spread what it is given.
+      Object.defineProperty(own, 'resolve', { get: refuseResolve });
+      return acceptResult(given, call.config, await given.execute(own));
     } catch (thrown) {
       throw errorOf(thrown);
     }
   };
+}
+
+function refuseResolve(): never {
+  throw new Error('The `execute` of a call has no `resolve`. Resolve the values in `input`, and take them from there.');
 }
 
 function guardReport(report: Report): Report {
@@ -110,8 +126,15 @@ function withOwnInput<Step extends object>(step: Step): Step {
   return 'input' in step ? { ...step, input: structuredClone(step.input) } : step;
 }
 
-function acceptResult(result: Json | undefined): Json {
-  return copyOf(result ?? null, 'Its result');
+/** It is held to the rule for a mock. A misspelt key would otherwise only show as a null somewhere downstream. */
+function acceptResult({ result: declared }: NodeSpec, config: unknown, given: Json | undefined): Json {
+  const result = copyOf(given ?? null, 'Its result');
+  const keys = Object.keys((typeof declared === 'function' ? declared(config) : declared) ?? {});
+  if (keys.length === 0) return result;
+  if (!isJsonObject(result)) throw new Error(`Its result must be an object with any of ${keys.join(', ')}.`);
+  const stray = Object.keys(result).find((key) => !keys.includes(key));
+  if (stray === undefined) return result;
+  throw new Error(`Its result has the key \`${stray}\`, and \`result\` declares only ${keys.join(', ')}.`);
 }
 
 function acceptConclusion(conclusion: Conclusion | undefined): Conclusion {

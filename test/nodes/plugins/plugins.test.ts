@@ -1,5 +1,16 @@
 import { expect } from 'vitest';
-import { StepError, assignments, defineNodeType, defineReducer, targets, value, z } from '../../../src/index.js';
+import {
+  StepError,
+  assignments,
+  capability,
+  defineNodeType,
+  defineReducer,
+  targets,
+  value,
+  z,
+} from '../../../src/index.js';
+import { defaultLimits } from '../../../src/base/limits.js';
+import { createLanguage } from '../../../src/nodes/language.js';
 import { chain } from '../../support/flows.js';
 import { testWith } from '../../support/weft.js';
 
@@ -31,8 +42,12 @@ const nodeTypes = [
   define('asyncPure', { execute: () => Promise.reject(new Error('Too late')) }),
   define('strayExit', { conclude: () => ({ exit: 'nowhere' }) }),
   define('strayWrite', { conclude: () => ({ writes: { hidden: 1 } }) }),
+  define('targetsAsExit', { conclude: () => ({ exit: ['done'] }) }),
+  define('strayKey', { result: { count: { type: 'integer' } }, execute: () => ({ cuont: 1 }) }),
+  define('bareResult', { result: () => ({ count: { type: 'integer' } }), effect: 'read', execute: async () => 1 }),
+  define('lateResolve', { effect: 'read', execute: async ({ resolve }) => resolve.value('$.a') }),
   define('badCheck', { check: fail(new Error('It broke')) }),
-  define('badResult', { result: fail(new Error('It broke')) }),
+  define('badResult', { result: fail(new Error('It broke')), execute() {} }),
   define('badRefinement', { config: z.strictObject({}).refine(fail(new Error('It broke'))) }),
   define('sort', {
     config: z.object({
@@ -135,6 +150,10 @@ test.for([
   [{ type: 'asyncPure' }, 'cannot be async'],
   [{ type: 'strayExit' }, 'not one of its exits'],
   [{ type: 'strayWrite' }, 'does not name'],
+  [{ type: 'targetsAsExit' }, 'the name of a key'],
+  [{ type: 'strayKey' }, 'the key `cuont`, and `result` declares only count'],
+  [{ type: 'bareResult' }, 'an object with any of count'],
+  [{ type: 'lateResolve' }, 'Resolve the values in `input`'],
 ])('%j fails its step', async ([node, words], { weft }) => {
   const workflow = await weft.publish(alone(node));
 
@@ -155,6 +174,15 @@ test.for([
       message: expect.stringContaining('It broke'),
     }),
   );
+});
+
+test.for([
+  [{ config: z.strictObject({ text: value }) }, /`text`.*has to be called/],
+  [{ config: z.strictObject({ texts: z.array(value) }) }, /`texts`.*has to be called/],
+  [{ config: z.strictObject({ key: capability('secret').optional() }) }, /`key`.*"secret" is no kind of capability/],
+  [{ result: { count: { type: 'integer' } } }, /no `execute`/],
+])('a type that could not work is refused as it loads (%#)', ([keys, words]) => {
+  expect(() => createLanguage({ limits: defaultLimits, nodeTypes: [define('mine', keys)] })).toThrow(words);
 });
 
 const spoilt = { stateSchema: { a: { type: 'any', reducer: 'product' } } };
