@@ -24,8 +24,8 @@ export function createGate() {
   return { opened, open };
 }
 
-/** An HTTP server on a free loopback port that records its calls. */
-export async function startLoopback(answer: (call: Call, response: ServerResponse) => Promise<void>) {
+/** An HTTP server on a loopback port, by default a free one, that records its calls. */
+export async function startLoopback(answer: (call: Call, response: ServerResponse) => Promise<void>, port = 0) {
   const calls: Call[] = [];
   const arrivals = new EventEmitter().setMaxListeners(0);
 
@@ -50,7 +50,7 @@ export async function startLoopback(answer: (call: Call, response: ServerRespons
       })
       .catch((error) => (response.headersSent ? response.destroy() : response.writeHead(500).end(String(error))));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(port, '127.0.0.1'), 'listening');
 
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
