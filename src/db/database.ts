@@ -1,3 +1,13 @@
+/**
+ * The database as the other folders see it, whether it is a server or embedded.
+ *
+ * - A `tx` sees one tenant's rows, by row-level security. `system.ts` is the only way to all of them.
+ * - Its statements run in the order given, deferred ones too. Notifications and `afterCommit` wait for its commit.
+ * - A transaction that throws may yet have committed, if the connection was lost before the answer came.
+ *
+ * From the top down: `prisma.ts` makes a `tx`, `pipeline.ts` orders its statements, `session.ts` gives them a
+ * connection, and `trip.ts` sends several in one message.
+ */
 import type { Pool } from 'pg';
 import type { Prisma } from './generated/client.js';
 import type { Statement } from './trip.js';

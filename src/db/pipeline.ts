@@ -7,7 +7,7 @@ import type { Statement } from './trip.js';
 /** Only guards against hangs: a busy machine must not fail a transaction. */
 const LONGEST_MS = 300_000;
 
-interface PipelineParts {
+interface PipelineOptions {
   open: OpenSession;
   shared: SharedCommits;
   onQuery?: (sql: string) => void;
@@ -26,7 +26,7 @@ export class Pipeline {
   #committed?: Promise<QueryResult[]>;
 
   constructor(
-    private readonly parts: PipelineParts,
+    private readonly options: PipelineOptions,
     private readonly scope: Scope,
   ) {
     this.ended = new Promise((resolve) => (this.#onEnd = resolve));
@@ -53,7 +53,7 @@ export class Pipeline {
   defer(...statements: Statement[]): void {
     // The connection may be another tenant's by now.
     if (!this.#onEnd) throw new Error('The transaction has ended.');
-    for (const statement of statements) this.parts.onQuery?.(statement.text);
+    for (const statement of statements) this.options.onQuery?.(statement.text);
     this.#deferred.push(...statements);
   }
 
@@ -77,7 +77,7 @@ export class Pipeline {
     this.#end();
     const statements = this.#deferred;
     if (this.#session) this.#committed = this.#inTurn((session) => session.commit(statements, answered));
-    else if (statements.length > 0) this.#committed = this.parts.shared.commit(this.scope, statements, answered);
+    else if (statements.length > 0) this.#committed = this.options.shared.commit(this.scope, statements, answered);
     return this.#committed ?? Promise.resolve([]);
   }
 
@@ -87,7 +87,7 @@ export class Pipeline {
   }
 
   #inTurn<T>(send: (session: Session) => Promise<T>): Promise<T> {
-    this.#session ??= this.parts.open(this.scope);
+    this.#session ??= this.options.open(this.scope);
     const sent = Promise.all([this.#session, this.#last]).then(([session]) => send(session));
     this.#last = sent.catch(() => {});
     return sent;

@@ -1,5 +1,5 @@
 /**
- * Prisma, as a guest in our transactions. One of its own costs as much as five prepared statements, so it is opened
+ * Prisma, within our transactions. One of its own costs as much as five prepared statements, so it is opened
  * only at the first use, and then has no connection: its statements go through our pipeline.
  */
 import { createRequire } from 'node:module';
@@ -20,16 +20,16 @@ const NO_LIMITS = { maxWait: 2 ** 31 - 1, timeout: 2 ** 31 - 1 };
 type Methods = Record<string, (...given: unknown[]) => Promise<unknown>>;
 
 export function createPrisma() {
-  /** By the number that a guest sends first, since nothing else tells its adapter whose guest it is. */
-  const hosts = new Map<unknown, Pipeline>();
-  let guests = 0;
+  /** By the number that Prisma's transaction sends first, since nothing else tells its adapter which of ours it is in. */
+  const pipelines = new Map<unknown, Pipeline>();
+  let lastNumber = 0;
 
   function pretendConnection() {
-    let host: Pipeline | undefined;
+    let pipeline: Pipeline | undefined;
     async function query(statement: Statement) {
       if (['BEGIN', 'COMMIT', 'ROLLBACK'].includes(statement.text)) return {};
-      if (host) return host.query(statement);
-      host = required(hosts.get(statement.values?.[0]));
+      if (pipeline) return pipeline.query(statement);
+      pipeline = required(pipelines.get(statement.values?.[0]));
       return {};
     }
     return { query, release() {}, on() {}, removeListener() {} };
@@ -39,26 +39,26 @@ export function createPrisma() {
   // The default format quotes source code in error messages.
   const prisma = new PrismaClient({ adapter: new PrismaPg(pool), errorFormat: 'minimal' });
 
-  function invite(host: Pipeline): Promise<Prisma.TransactionClient> {
-    const number = String(++guests);
-    hosts.set(number, host);
+  function openClient(pipeline: Pipeline): Promise<Prisma.TransactionClient> {
+    const number = String(++lastNumber);
+    pipelines.set(number, pipeline);
     return new Promise((resolve, reject) => {
-      const stay = async (client: Prisma.TransactionClient) => {
+      const keepOpen = async (client: Prisma.TransactionClient) => {
         await client.$executeRaw`${number}`;
         resolve(client);
-        await host.ended;
+        await pipeline.ended;
       };
       prisma
-        .$transaction(stay, NO_LIMITS)
+        .$transaction(keepOpen, NO_LIMITS)
         .catch(reject)
-        .finally(() => hosts.delete(number));
+        .finally(() => pipelines.delete(number));
     });
   }
 
   function transactionOn(pipeline: Pipeline): Transaction {
-    let guest: Promise<Prisma.TransactionClient> | undefined;
+    let opened: Promise<Prisma.TransactionClient> | undefined;
     const call = async (model: string | undefined, method: string, given: unknown[]) => {
-      const client = (await (guest ??= invite(pipeline))) as unknown as Methods & Record<string, Methods>;
+      const client = (await (opened ??= openClient(pipeline))) as unknown as Methods & Record<string, Methods>;
       return (model === undefined ? client : client[model])?.[method]?.(...given);
     };
     const own: Pick<Transaction, 'query' | 'queryLast' | 'defer'> = {

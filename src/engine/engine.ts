@@ -33,7 +33,7 @@ export function createEngine(options: EngineOptions) {
     masks,
     startRun: (tx: Transaction, request: RunRequest) => startRun(services, tx, request),
     /** For a transaction that starts one run, and ends before the worker stops: this process may begin it at once. */
-    startRunHere: (tx: Transaction, request: RunRequest) => startRun(services, tx, request, worker),
+    startRunEagerly: (tx: Transaction, request: RunRequest) => startRun(services, tx, request, worker),
     startTurn: (tx: Transaction, request: TurnRequest) => startTurn(services, tx, request),
     forkRun: (tx: Transaction, request: ForkRequest) => forkRun(services, tx, request),
     cancelRun: (tx: Transaction, runId: string) => cancelRun(services, tx, runId),

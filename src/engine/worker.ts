@@ -61,7 +61,7 @@ export function startWorker(services: EngineServices): Worker {
       const isSent = await consumer.sendToSelf(tx, { tenantId: run.tenantId, runId: run.id }, (job) =>
         handle(job, holder),
       );
-      if (isSent) await holder.claimNew(tx, run, packer);
+      if (isSent) await holder.claimEagerly(tx, run, packer);
       return isSent;
     },
     async stop() {

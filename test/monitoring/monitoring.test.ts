@@ -126,9 +126,9 @@ test('what is rolled back is not told', async ({ server, weft }) => {
 test("a request's fault is logged with its tenant, and without the error's data", async ({ server, weft }) => {
   const workflow = await weft.publish(echoFlow());
   const { engine } = server.services;
-  const { startRunHere } = engine;
-  onTestFinished(() => void (engine.startRunHere = startRunHere));
-  engine.startRunHere = () => Promise.reject(Object.assign(new Error('Refused'), { detail: 'Failing row: quokka' }));
+  const { startRunEagerly } = engine;
+  onTestFinished(() => void (engine.startRunEagerly = startRunEagerly));
+  engine.startRunEagerly = () => Promise.reject(Object.assign(new Error('Refused'), { detail: 'Failing row: quokka' }));
 
   await expect(workflow.start()).rejects.toMatchObject({ code: 'INTERNAL_SERVER_ERROR' });
 

@@ -27,7 +27,7 @@ const backoffAfter = (setbacks: number) => (setbacks < ABANDON_AFTER ? 50 * 3 **
  */
 export class Holder {
   readonly #id = randomUUID();
-  /** Made by `claimNew`, for the first hold. */
+  /** Made by `claimEagerly`, for the first hold. */
   #claimed?: Claim;
   #calls?: Calls;
   #hold?: Hold;
@@ -42,7 +42,7 @@ export class Holder {
   ) {}
 
   /** For a run that this transaction makes, and whose job it gives to this holder. */
-  async claimNew(tx: Transaction, run: Run, packer: Packer): Promise<void> {
+  async claimEagerly(tx: Transaction, run: Run, packer: Packer): Promise<void> {
     const claim = await claimRun(this.services, tx, run, { heldBy: this.#id, setbacks: 0, takenOver: false });
     this.#claimed = claim && { ...claim, packer };
   }
@@ -149,11 +149,9 @@ export class Holder {
       await tx.run.updateMany({ where: { id: run.id }, data: { setbacks, heldBy: null } });
       return 'suspect';
     }
-    return claimRun(this.services, tx, run, {
-      heldBy: this.#id,
-      setbacks,
-      takenOver: takenOver || !!this.#leaveQuarantine,
-    });
+    // A suspect's takeover was counted, and its `heldBy` cleared, before it went into quarantine.
+    const wasTakenOver = takenOver || this.#leaveQuarantine !== undefined;
+    return claimRun(this.services, tx, run, { heldBy: this.#id, setbacks, takenOver: wasTakenOver });
   }
 
   async #restore(tx: Transaction, claim: Claim): Promise<Hold> {

@@ -5,7 +5,7 @@ import { type Entry, Ledger } from '../../compiler/ledger.js';
 import type { Program } from '../../compiler/program.js';
 import type { Step, Transaction } from '../../db/database.js';
 import type { Engine } from '../engine.js';
-import { type EntryRow, selectEntries, applyEntry } from '../entry-rows.js';
+import { type EntryRow, applyEntry, selectEntries } from '../entry-rows.js';
 import { unpackAll } from '../unpack-all.js';
 import { readIfFull } from './detail.js';
 import type { RunMask } from './masking/run-mask.js';
@@ -29,7 +29,7 @@ export function readStepStates(
   );
 }
 
-/** The state around each step. No step stores it: it comes from replaying each run's entries once. */
+/** The state around each step. No step stores it: it comes from applying each run's entries once. */
 async function readFull(tx: Transaction, engine: Engine, steps: readonly Step[]): Promise<StepStates[]> {
   const wanted = new Map<string, Step[]>();
   for (const step of steps) ensure(wanted, step.runId, () => []).push(step);
@@ -57,7 +57,7 @@ async function readFull(tx: Transaction, engine: Engine, steps: readonly Step[])
     runs.flatMap((run) => {
       const program = required(programs.get(run.programId));
       const ledger = new Ledger(program, required(valueOf<JsonObject>(run.input)));
-      return [...replay(program, ledger, entries.get(run.id) ?? [], required(wanted.get(run.id)))];
+      return [...statesOf(program, ledger, entries.get(run.id) ?? [], required(wanted.get(run.id)))];
     }),
   );
   const maskOf = await engine.masks.ofRuns(tx, runs);
@@ -81,7 +81,7 @@ interface ReadEntry {
   entry: Entry;
 }
 
-function replay(program: Program, ledger: Ledger, entries: ReadEntry[], steps: Step[]): Map<Step, StepStates> {
+function statesOf(program: Program, ledger: Ledger, entries: ReadEntry[], steps: Step[]): Map<Step, StepStates> {
   const states = new Map(steps.map((step): [Step, StepStates] => [step, { stateBefore: {}, stateChanges: [] }]));
   const beginning = new Map<number, Step[]>();
   const writing = new Map<number | null, Step[]>();

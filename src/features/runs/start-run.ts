@@ -41,7 +41,7 @@ export async function startRun(
     const repeated = keyed && (await findRepeated(tx, keyed));
     if (repeated) return repeated;
 
-    const run = await ctx.engine.startRunHere(tx, {
+    const run = await ctx.engine.startRunEagerly(tx, {
       ...(await requestOf(ctx, tx, workflow, request)),
       ...keyed,
       trigger,
