@@ -3,19 +3,38 @@ import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writ
 import { dirname, join } from 'node:path';
 import { messageOf } from '../base/errors.js';
 import { required } from '../base/required.js';
+import { syncPath } from '../base/sync-path.js';
 import { type Settings, wrongSetting } from './settings.js';
 
+export const secretKeyFile = ({ dataDir }: Settings) => join(dataDir, 'secret.key');
+/** The generated keys that `weft rotate-key` has replaced, one on each line. */
+export const fallbackKeysFile = ({ dataDir }: Settings) => join(dataDir, 'fallback.keys');
+
 /** A server's processes must all agree on their keys, so only the embedded database gets generated ones. */
-export function keysOf({ database, dataDir, secretKey, operatorKey }: Settings) {
+export function keysOf(settings: Settings) {
+  const { database, dataDir, secretKey, operatorKey } = settings;
+  const fallbackSecretKeys = fallbackKeysOf(settings);
   if ('directory' in database) {
     return {
-      secretKey: secretKey ?? generatedKey(join(dataDir, 'secret.key')),
+      secretKey: secretKey ?? generatedKey(secretKeyFile(settings)),
+      fallbackSecretKeys,
       operatorKey: operatorKey ?? generatedKey(join(dataDir, 'operator.key')),
     };
   }
   if (!secretKey)
     throw wrongSetting('WEFT_SECRET_KEY', 'is required with DATABASE_URL: any text of 32 characters or more');
-  return { secretKey, operatorKey };
+  return { secretKey, fallbackSecretKeys, operatorKey };
+}
+
+/** Every key that Weft would decrypt with. It generates none. */
+export function heldSecretKeys(settings: Settings): string[] {
+  const current = settings.secretKey ?? ('directory' in settings.database && readKey(secretKeyFile(settings)));
+  return [...(current ? [current] : []), ...fallbackKeysOf(settings)];
+}
+
+function fallbackKeysOf(settings: Settings): string[] {
+  const kept = 'directory' in settings.database ? readKey(fallbackKeysFile(settings)) : undefined;
+  return [...(settings.fallbackSecretKeys ?? []), ...(kept?.split('\n') ?? [])];
 }
 
 export function readKey(file: string): string | undefined {
@@ -39,6 +58,7 @@ function writeKey(file: string, key: string, putInPlace: (draft: string, file: s
     writeFileSync(draft, `${key}\n`, { mode: 0o600, flush: true });
     putInPlace(draft, file);
     rmSync(draft, { force: true });
+    syncPath(dirname(file));
   });
 }
 

@@ -1,12 +1,16 @@
-import { type Weft, createWeft } from '../app.js';
+import { existsSync } from 'node:fs';
+import type { Weft } from '../app.js';
 import { UserError, messageOf } from '../base/errors.js';
 import { createLogger } from '../base/log.js';
+import { filesIn } from '../db/embedded/data-directory.js';
 import type { Extension } from '../nodes/plugins/kit.js';
 import { keysOf } from './keys.js';
 import type { Settings } from './settings.js';
 import { print } from './terminal.js';
 
-export function openWeft(settings: Settings, extension: Extension): Promise<Weft> {
+export async function openWeft(settings: Settings, extension: Extension): Promise<Weft> {
+  // Not at the top, since the commands that only touch the database use this file too.
+  const { createWeft } = await import('../app.js');
   const { database, egressAllow, trustedProxies, publicUrl, spansUrl, limits, logLevel } = settings;
   const log = createLogger(logLevel);
   return createWeft({
@@ -20,6 +24,15 @@ export function openWeft(settings: Settings, extension: Extension): Promise<Weft
     log,
     ...keysOf(settings),
   }).catch(failStart);
+}
+
+/** For a command that has no use for a new database, and is more likely to have been typed in the wrong place. */
+export function requireExisting(database: Settings['database']): void {
+  if ('url' in database || existsSync(filesIn(database.directory))) return;
+  throw new UserError(
+    'START_FAILED',
+    `There is no database in ${database.directory}. Set WEFT_DATA_DIR or DATABASE_URL.`,
+  );
 }
 
 /** There is no default port, since several workers may share a machine. */

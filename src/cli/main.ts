@@ -3,6 +3,8 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import { UserError } from '../base/errors.js';
+import type { BackupOptions } from './backup/backup.js';
+import type { RestoreOptions } from './backup/restore.js';
 import type { CheckOptions } from './check.js';
 import type { PluginOptions } from './plugins.js';
 import type { ExportOptions } from './remote/export.js';
@@ -52,6 +54,22 @@ program
   .command('migrate')
   .description('Bring the database up to date')
   .action(async () => (await import('./migrate.js')).migrate());
+
+program
+  .command('backup')
+  .description('Write the whole database, as it is at one moment, to a file')
+  .argument('<file>', 'a file that does not exist yet')
+  .option('--final', 'the embedded database is moving: let no Weft start on it again')
+  .action(async (file: string, options: BackupOptions) => (await import('./backup/backup.js')).backup(file, options));
+
+program
+  .command('restore')
+  .description('Fill an empty database from a backup')
+  .argument('<file>', 'what `weft backup` wrote')
+  .option('--key-lost', 'go on without the key that its secrets are encrypted under')
+  .action(async (file: string, options: RestoreOptions) =>
+    (await import('./backup/restore.js')).restore(file, options),
+  );
 
 program
   .command('check')

@@ -35,6 +35,12 @@ const settingsSchema = z.object({
     .regex(/^[!-~]+$/, 'must be ASCII with no spaces, as it is sent in a header')
     .optional(),
   WEFT_SECRET_KEY: z.string().min(32, 'must have 32 characters or more').optional(),
+  // A key may have commas and spaces.
+  WEFT_FALLBACK_SECRET_KEYS: z
+    .string()
+    .transform((text) => text.split(/\r?\n/).filter(Boolean))
+    .refine((keys) => keys.every((key) => key.length >= 32), 'must be keys of 32 characters or more, one on each line')
+    .optional(),
   WEFT_EGRESS_ALLOW: list.default([]),
   WEFT_TRUSTED_PROXIES: list
     .refine((entries) => entries.every(isRange), 'must be IP addresses or CIDR ranges')
@@ -71,6 +77,7 @@ export interface Settings {
   publicUrl?: string;
   operatorKey?: string;
   secretKey?: string;
+  fallbackSecretKeys?: string[];
   egressAllow: string[];
   trustedProxies?: string[];
   logLevel: string;
@@ -93,6 +100,7 @@ export function readSettings(environment: Environment): Settings {
     publicUrl: values.WEFT_PUBLIC_URL,
     operatorKey: values.WEFT_OPERATOR_KEY,
     secretKey: values.WEFT_SECRET_KEY,
+    fallbackSecretKeys: values.WEFT_FALLBACK_SECRET_KEYS,
     egressAllow: values.WEFT_EGRESS_ALLOW,
     trustedProxies: values.WEFT_TRUSTED_PROXIES,
     logLevel: values.WEFT_LOG_LEVEL,

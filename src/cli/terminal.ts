@@ -6,3 +6,7 @@ function printable(text: string): string {
 export function print(stream: NodeJS.WritableStream, ...lines: string[]): void {
   stream.write(lines.map((line) => `${printable(line)}\n`).join(''));
 }
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}

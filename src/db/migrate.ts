@@ -1,18 +1,28 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { readFile, readdir } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import type { Pool, PoolClient } from 'pg';
 import { messageOf } from '../base/errors.js';
 import type { Logger } from '../base/log.js';
 
-interface Migration {
+export interface Migration {
   name: string;
   sql: string;
+}
+
+export interface AppliedMigration {
+  name: string;
+  checksum: string;
 }
 
 /** As far up from src/db as from dist/db. */
 const MIGRATIONS = new URL('../../prisma/migrations/', import.meta.url);
 /** "weft" in ASCII. */
 const SCHEMA_LOCK = 0x77656674;
+/** Of the queue's tables. pg-boss migrates older ones, but would work on newer ones without a word. */
+const { schema: QUEUE_VERSION } = (
+  createRequire(import.meta.url)('pg-boss/package.json') as { pgboss: { schema: number } }
+).pgboss;
 
 /** Prisma's own table, so that its tools know what has been applied. */
 const CREATE_HISTORY = `
@@ -63,19 +73,41 @@ export async function withSchemaLock<T>(pool: Pool, work: (connection: PoolClien
   }
 }
 
-async function applyNext(connection: PoolClient, migrations: Migration[], log: Logger): Promise<boolean> {
-  await connection.query(CREATE_HISTORY);
-  const { rows: applied } = await connection.query<{ name: string; checksum: string }>(
-    'SELECT migration_name AS name, checksum FROM _prisma_migrations WHERE finished_at IS NOT NULL',
+/** Gives what the database has applied, unless this Weft could not work on it. It changes nothing. */
+export async function requireKnown(connection: PoolClient, migrations: Migration[]): Promise<AppliedMigration[]> {
+  const select = async <Row extends object>(columns: string, table: string, rest = '') => {
+    const { rowCount: exists } = await connection.query('SELECT WHERE to_regclass($1) IS NOT NULL', [table]);
+    return exists ? (await connection.query<Row>(`SELECT ${columns} FROM ${table} ${rest}`)).rows : [];
+  };
+  const applied = await select<AppliedMigration>(
+    'migration_name AS name, checksum',
+    '_prisma_migrations',
+    'WHERE finished_at IS NOT NULL ORDER BY name',
   );
-  for (const { name, checksum } of applied) {
+  matchMigrations(applied, migrations, 'The database');
+  const [queue] = await select<{ version: number }>('version', 'pgboss.version');
+  if (queue && queue.version > QUEUE_VERSION) {
+    const versions = `its queue has version ${queue.version}, and this Weft knows ${QUEUE_VERSION}`;
+    throw new Error(`The database comes from a newer Weft: ${versions}. Upgrade Weft.`);
+  }
+  return applied;
+}
+
+/** The migrations that a database or a backup has applied. `subject` names it if it has one that is not ours. */
+export function matchMigrations(applied: AppliedMigration[], migrations: Migration[], subject: string): Migration[] {
+  return applied.map(({ name, checksum }) => {
     const known = migrations.find((migration) => migration.name === name);
-    if (!known) throw new Error(`The database comes from a newer Weft: it has the migration ${name}. Upgrade Weft.`);
+    if (!known) throw new Error(`${subject} comes from a newer Weft: it has the migration ${name}. Upgrade Weft.`);
     if (checksumOf(known) !== checksum) {
       throw new Error(`The migration ${name} was edited after this database applied it. Restore the file.`);
     }
-  }
+    return known;
+  });
+}
 
+async function applyNext(connection: PoolClient, migrations: Migration[], log: Logger): Promise<boolean> {
+  await connection.query(CREATE_HISTORY);
+  const applied = await requireKnown(connection, migrations);
   const next = migrations.find((migration) => !applied.some(({ name }) => name === migration.name));
   if (!next) return false;
   await connection.query(next.sql).catch((cause: unknown) => {

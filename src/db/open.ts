@@ -1,7 +1,9 @@
+import type { Pool } from 'pg';
 import type { Logger } from '../base/log.js';
 import { collectEffects } from './after-commit.js';
 import type { Backend } from './backend.js';
 import type { Database, Transaction, TransactionOptions } from './database.js';
+import { refuseMoved } from './embedded/data-directory.js';
 import { migrate, readMigrations } from './migrate.js';
 import { Topics } from './notify.js';
 import { Pipeline } from './pipeline.js';
@@ -19,15 +21,18 @@ interface DatabaseOptions {
   log: Logger;
   /** Called for each statement of each transaction. */
   onQuery?: (sql: string) => void;
+  /** Takes the place of applying every migration. */
+  upgrade?: (pool: Pool) => Promise<void>;
 }
 
 /** Opens the database and brings it up to date. */
 export async function openDatabase(location: DatabaseLocation, options: DatabaseOptions): Promise<Database> {
   const topics = new Topics(options.log);
-  const backend = await openBackend(location, topics, options.log);
+  const backend = await openBackend(location, options.log, topics);
   let switchesRole: boolean;
   try {
-    await migrate(backend.pool, await readMigrations(), options.log);
+    if ('directory' in location) refuseMoved(location.directory);
+    await (options.upgrade?.(backend.pool) ?? migrate(backend.pool, await readMigrations(), options.log));
     switchesRole = await prepareTenantRole(backend.pool);
   } catch (error) {
     await backend.close();
@@ -78,7 +83,8 @@ export async function openDatabase(location: DatabaseLocation, options: Database
   return db;
 }
 
-async function openBackend(location: DatabaseLocation, topics: Topics, log: Logger): Promise<Backend> {
+/** Only connects, whatever state the database is in. */
+export async function openBackend(location: DatabaseLocation, log: Logger, topics = new Topics(log)): Promise<Backend> {
   if ('url' in location) return connectToServer(location, topics, log);
   const { openEmbedded } = await import('./embedded/open-embedded.js');
   return openEmbedded('directory' in location ? location.directory : undefined, topics, log);

@@ -17,8 +17,11 @@ export interface Sealer {
   unseal(row: Capability): Sealed;
 }
 
+export function ownerOf({ id, tenantId, kind }: Omit<Identity, 'name'>): string {
+  return JSON.stringify([id, tenantId, kind]);
+}
+
 export function createSealer(vault: Vault, log: Logger): Sealer {
-  const ownerOf = ({ id, tenantId, kind }: Identity) => JSON.stringify([id, tenantId, kind]);
   return {
     seal: (identity, sealed) => vault.seal(sealed, ownerOf(identity)),
     unseal(row) {

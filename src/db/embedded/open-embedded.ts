@@ -1,8 +1,8 @@
-import { join } from 'node:path';
 import type { PGlite } from '@electric-sql/pglite';
 import type { Logger } from '../../base/log.js';
 import { type Backend, CHANNEL, type Inbox } from '../backend.js';
 import { createPool } from '../pool.js';
+import { filesIn, requireSameMajorVersion } from './data-directory.js';
 import { lockDirectory } from './lock-directory.js';
 import { maintain } from './maintain.js';
 import { PgliteStream, type Session } from './pglite-stream.js';
@@ -15,7 +15,8 @@ export async function openEmbedded(directory: string | undefined, inbox: Inbox, 
   if (directory === undefined) return serve(await startInMemory(), inbox, log);
   const unlock = await lockDirectory(directory);
   try {
-    const backend = await serve(await startOnDisk(join(directory, 'postgres')), inbox, log);
+    await requireSameMajorVersion(directory);
+    const backend = await serve(await startOnDisk(filesIn(directory)), inbox, log);
     return { ...backend, close: () => backend.close().finally(unlock) };
   } catch (error) {
     await unlock();

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
 import { NodeFS } from '@electric-sql/pglite/nodefs';
 import { vector } from '@electric-sql/pglite-pgvector';
+import { syncPath } from '../../base/sync-path.js';
 
 const extensions = { vector };
 const EIO = 29;
@@ -58,15 +59,4 @@ async function initialise(directory: string): Promise<void> {
   for (const path of ['.', ...(await readdir(draft, { recursive: true }))]) syncPath(join(draft, path));
   await rename(draft, directory);
   syncPath(dirname(directory));
-}
-
-function syncPath(path: string): void {
-  const isDirectory = fs.statSync(path).isDirectory();
-  if (isDirectory && process.platform === 'win32') return;
-  const descriptor = fs.openSync(path, isDirectory ? 'r' : 'r+');
-  try {
-    fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
 }
