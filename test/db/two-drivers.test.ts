@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { Pool } from 'pg';
+import { Client, Pool } from 'pg';
 import { expect, test, vi } from 'vitest';
 import { createTenant, useDatabase } from './fixtures.js';
 
@@ -15,13 +15,14 @@ vi.mock('pg', async (importOriginal) => {
   return { ...original, Pool: OtherPool };
 });
 
-// An adapter that took the pool for settings would connect by itself. This folder has no server's socket.
-vi.stubEnv('PGHOST', import.meta.dirname);
-
 const shared = useDatabase();
 
 test("Prisma works when its adapter has another copy of pg than Weft's", async () => {
   expect(Pool).not.toBe(createRequire(import.meta.url)('pg').Pool);
+
+  // An adapter that took the pool for settings would connect by itself. This folder has no server's socket.
+  vi.stubEnv('PGHOST', import.meta.dirname);
+  expect(new Client().host).toBe(import.meta.dirname);
 
   const id = await createTenant(shared.db);
 
