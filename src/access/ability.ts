@@ -1,5 +1,6 @@
 import { AbilityBuilder, subject } from '@casl/ability';
 import { type WhereInputOf, accessibleBy, createPrismaAbility } from '@casl/prisma/runtime';
+import { ensure } from '../base/ensure.js';
 import type { Prisma } from '../db/database.js';
 import { AccessError, type Actor, requireCredential } from './actor.js';
 import { type Action, type Row, type SubjectType, type WeftAbility, permissionDefinitions } from './permissions.js';
@@ -8,9 +9,7 @@ const abilities = new WeakMap<Actor, WeftAbility>();
 
 function abilityOf(actor: Actor): WeftAbility {
   requireCredential(actor);
-  const ability = abilities.get(actor) ?? buildAbility(actor);
-  abilities.set(actor, ability);
-  return ability;
+  return ensure(abilities, actor, () => buildAbility(actor));
 }
 
 function buildAbility(actor: Actor): WeftAbility {

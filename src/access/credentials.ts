@@ -1,4 +1,4 @@
-import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { Clock } from '../base/clock.js';
 import type { Database } from '../db/database.js';
 import { withSystem } from '../db/system.js';
@@ -9,7 +9,7 @@ const prefixes = { key: 'weft_', session: 'wefts_', invitation: 'wefti_', passwo
 
 /** A secret is 256 random bits, so a fast hash is enough: there is nothing to guess. */
 export function hashSecret(secret: string): string {
-  return createHash('sha256').update(secret).digest('hex');
+  return hash('sha256', secret);
 }
 
 export function newSecret(kind: keyof typeof prefixes = 'key'): { secret: string; secretHash: string } {

@@ -1,10 +1,8 @@
 import type { FastifyInstance } from 'fastify';
-import { AccessError } from '../access/actor.js';
-import { UserError } from '../base/errors.js';
 import { answerCallback } from '../features/agents/callback.js';
 import type { Services } from '../features/context.js';
-import { formatError } from './format-error.js';
 import type { Gate } from './limits/gate.js';
+import { onRefusal, sendError } from './refusals.js';
 
 const statuses: Record<string, number> = {
   FORBIDDEN: 403,
@@ -22,11 +20,7 @@ export async function callbackRoute(
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'string' }, (_request, body, done) => done(null, body));
 
-  server.setErrorHandler((error, _request, reply) => {
-    if (!(error instanceof UserError || error instanceof AccessError)) throw error;
-    const errors = [formatError(services.log, { message: error.message }, error)];
-    return reply.code(statuses[error.code] ?? 400).send({ errors });
-  });
+  onRefusal(server, (refusal, reply) => sendError(reply, statuses[refusal.code] ?? 400, refusal));
 
   server.post<{ Querystring: { token?: unknown }; Body: string | undefined }>('/callbacks', async (request, reply) => {
     const { token } = request.query;

@@ -1,14 +1,12 @@
 import multipart from '@fastify/multipart';
 import { create as contentDisposition } from 'content-disposition';
 import type { FastifyInstance } from 'fastify';
-import { AccessError } from '../access/actor.js';
-import { UserError } from '../base/errors.js';
 import type { Services } from '../features/context.js';
 import { downloadFile, downloadLinkedFile } from '../features/files/download.js';
 import { uploadFile } from '../features/files/upload.js';
-import { formatError } from './format-error.js';
 import type { Gate } from './limits/gate.js';
 import { receiveUpload } from './receive-upload.js';
+import { onRefusal, sendError } from './refusals.js';
 
 const statuses: Record<string, number> = {
   UNAUTHENTICATED: 401,
@@ -35,12 +33,10 @@ export async function fileRoutes(
   server.addContentTypeParser('*', (_request, _body, done) => done(null));
   await server.register(multipart);
 
-  server.setErrorHandler((error, request, reply) => {
-    if (!(error instanceof UserError || error instanceof AccessError)) throw error;
+  onRefusal(server, (refusal, reply) => {
     // A client that is still sending would never get to read the answer.
-    request.raw.unpipe().resume();
-    const errors = [formatError(services.log, { message: error.message }, error)];
-    return reply.code(statuses[error.code] ?? 400).send({ errors });
+    reply.request.raw.unpipe().resume();
+    return sendError(reply, statuses[refusal.code] ?? 400, refusal);
   });
 
   server.post('/files', async (request, reply) => {

@@ -5,12 +5,12 @@ import type { Services } from '../features/context.js';
 import { callbackRoute } from './callback-route.js';
 import { asksForPage, consoleFiles, sendConsole } from './console-route.js';
 import { fileRoutes } from './file-routes.js';
-import { formatError } from './format-error.js';
 import { createHttpHandler } from './graphql-http.js';
 import { createSocketHandler } from './graphql-socket.js';
 import { createGate } from './limits/gate.js';
 import { createOperationReader } from './limits/read-operation.js';
 import { recheckMutations } from './recheck-mutations.js';
+import { sendError } from './refusals.js';
 import { createSchema } from './schema.js';
 import { triggerRoutes } from './trigger/routes.js';
 import { UpgradingOnlyToSocket, acceptSockets } from './upgrades.js';
@@ -41,7 +41,7 @@ export async function createServer(services: Services, trustedProxies: string[] 
     request.log = log.child({ requestId: request.id });
     void reply.header('x-request-id', request.id);
   });
-  server.setErrorHandler((error: FastifyError, request, reply) => {
+  server.setErrorHandler((error: FastifyError, _request, reply) => {
     const { statusCode = 500, message } = error;
     const cause =
       statusCode === 413
@@ -52,15 +52,14 @@ export async function createServer(services: Services, trustedProxies: string[] 
         : statusCode < 500 && statusCode !== 401 && statusCode !== 429
           ? new UserError('BAD_REQUEST', message)
           : error;
-    if (statusCode === 429) void reply.header('retry-after', '1');
-    return reply.code(statusCode).send({ errors: [formatError(request.log, { message }, cause)] });
+    return sendError(reply, statusCode, cause);
   });
   // Fastify's own would log the URL, and a link's token with it.
   server.setNotFoundHandler((request, reply) => {
     if (asksForPage(request)) return sendConsole(reply);
     const { method, url } = request;
     const message = `There is no route ${method} ${url.replace(/\?.*/s, '')}.`;
-    return reply.code(404).send({ errors: [formatError(log, { message }, new UserError('NOT_FOUND', message))] });
+    return sendError(reply, 404, new UserError('NOT_FOUND', message));
   });
 
   const schema = recheckMutations(createSchema());

@@ -1,5 +1,4 @@
-/** Node fires a longer timer at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+import { LONGEST_TIMER_MS } from '../base/clock.js';
 
 export function setLongTimeout(callback: () => void, ms: number): NodeJS.Timeout {
   return setTimeout(callback, Math.min(Math.max(ms, 0), LONGEST_TIMER_MS));

@@ -2,6 +2,7 @@ import { UserError } from '../base/errors.js';
 import { describeExcess } from '../base/json-size.js';
 import type { Json } from '../base/json.js';
 import type { Limits } from '../base/limits.js';
+import { isSafeNumber } from '../base/parse-json.js';
 
 /** Short enough for an index entry in any script. */
 const NAME_LENGTH = 255;
@@ -58,7 +59,7 @@ export function requireJson(value: Json, path: string, limits: Pick<Limits, 'val
 }
 
 function findInexactNumber(value: Json): string[] | undefined {
-  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER ? [] : undefined;
+  if (typeof value === 'number') return isSafeNumber(value) ? undefined : [];
   if (typeof value !== 'object' || value === null) return undefined;
   for (const [key, child] of Object.entries(value)) {
     const keys = findInexactNumber(child);

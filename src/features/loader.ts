@@ -1,4 +1,5 @@
 import DataLoader from 'dataloader';
+import { ensure } from '../base/ensure.js';
 import type { Transaction } from '../db/database.js';
 import type { RequestContext } from './context.js';
 
@@ -14,14 +15,14 @@ export function defineLoader<Key, Value>(
 
   function createLoader(ctx: RequestContext): DataLoader<Key, Value> {
     const loader = new DataLoader<Key, Value>((keys) => {
+      // Unlike `cache: false`, this still asks only once for a key that is repeated within a batch.
       loader.clearAll();
       return ctx.transaction((tx) => fetch(ctx, tx, [...keys]));
     });
-    loaders.set(ctx, loader);
     return loader;
   }
 
-  return (ctx, key) => (loaders.get(ctx) ?? createLoader(ctx)).load(key);
+  return (ctx, key) => ensure(loaders, ctx, () => createLoader(ctx)).load(key);
 }
 
 /** Puts rows that must exist in the order of their ids. */
@@ -34,9 +35,13 @@ export function inOrder<T extends { id: string }>(ids: string[], rows: T[]): T[]
   });
 }
 
-/** The rows of each of the runs, in the order of `runIds`. */
+/** The rows that have each of the keys, in the order of the keys. */
+export function inGroups<T>(keys: string[], rows: T[], keyOf: (row: T) => string): T[][] {
+  const groups = new Map<string, T[]>();
+  for (const row of rows) ensure(groups, keyOf(row), () => []).push(row);
+  return keys.map((key) => groups.get(key) ?? []);
+}
+
 export function byRun<T extends { runId: string }>(runIds: string[], rows: T[]): T[][] {
-  const groups = new Map(runIds.map((runId): [string, T[]] => [runId, []]));
-  for (const row of rows) groups.get(row.runId)?.push(row);
-  return runIds.map((runId) => groups.get(runId) ?? []);
+  return inGroups(runIds, rows, ({ runId }) => runId);
 }

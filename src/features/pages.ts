@@ -33,6 +33,12 @@ export function invalidCursor(): never {
   throw new UserError('INPUT_INVALID', '`after` must be the `endCursor` of an earlier page.', 'after');
 }
 
+/** For a list whose cursor is a number. It is 0 for the first page. */
+export function numberAfter({ after }: PageRequest): number {
+  if (after && !/^\d{1,9}$/.test(after)) invalidCursor();
+  return Number(after ?? 0);
+}
+
 /** `rows` holds one more than the page if there is more. */
 export function toPage<T>(rows: T[], size: number, cursorOf: (row: T) => string): Page<T> {
   const nodes = rows.slice(0, size);

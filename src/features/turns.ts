@@ -1,3 +1,4 @@
+import { ensure } from '../base/ensure.js';
 import { required } from '../base/required.js';
 import { createTurns } from '../base/turns.js';
 import type { RequestContext } from './context.js';
@@ -6,8 +7,7 @@ import type { RequestContext } from './context.js';
 export function defineTurns() {
   const byServer = new WeakMap<RequestContext['engine'], ReturnType<typeof createTurns>>();
   return <Result>({ engine, actor }: RequestContext, work: () => Promise<Result>): Promise<Result> => {
-    const takeTurn = byServer.get(engine) ?? createTurns(1);
-    byServer.set(engine, takeTurn);
+    const takeTurn = ensure(byServer, engine, () => createTurns(1));
     return takeTurn(required(actor.tenantId), undefined, work);
   };
 }

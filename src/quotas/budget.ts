@@ -1,7 +1,7 @@
+import { dayOf } from '../base/clock.js';
 import { StepError } from '../base/errors.js';
 import type { Transaction } from '../db/database.js';
 import type { QuotaSettings } from './settings.js';
-import { dayOf } from './usage-book.js';
 
 export interface Budget extends Pick<QuotaSettings, 'monthlyTokens' | 'monthlyCostUsd'> {
   /** Without one, it is the whole tenant's. */

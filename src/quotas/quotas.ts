@@ -4,13 +4,13 @@
  * - A process keeps the settings, and is notified when they change. All that is counted against them is in the database.
  * - A model call is admitted before it is sent, and its usage is booked to the tenant that made it, whoever owns the model.
  */
-import type { Clock } from '../base/clock.js';
+import { type Clock, dayOf } from '../base/clock.js';
 import type { Logger } from '../base/log.js';
 import type { Database, Run } from '../db/database.js';
 import { budgetsOf, requireBudgetLeft } from './budget.js';
 import { takeCalls } from './call-rate.js';
 import { watchSettings } from './settings.js';
-import { UsageBook, dayOf } from './usage-book.js';
+import { UsageBook } from './usage-book.js';
 
 type Usage = Pick<Run, 'inputTokens' | 'outputTokens' | 'costUsd'>;
 

@@ -5,10 +5,6 @@ import type { DailyUsage, Database, Transaction } from '../db/database.js';
 
 const AFTER_DATABASE_ERROR_MS = 500;
 
-export function dayOf(time: Date): string {
-  return time.toISOString().slice(0, 10);
-}
-
 /**
  * Adds calls to the daily totals, at once but beside the caller: a reply that has been paid for must not fail because
  * the database is away. A tenant has one write under way, and the calls that end meanwhile share the next.

@@ -54,7 +54,8 @@ interface Measured {
 
 /**
  * The size of an operation with its fragments written out, found without writing them out. The cost is the number of
- * values that the answer could hold. A field is a page if the schema gives it an argument `first`.
+ * values that the answer could hold. A field is a page if the schema gives it an argument `first`. graphql-armor would
+ * not do, since it misses a `first` that comes in a variable.
  */
 export function measure({ schema, document, operation, variables, limits }: Measured): Omit<Size, 'perItem'> {
   const fragments = new Map(

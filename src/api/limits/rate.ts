@@ -6,6 +6,7 @@ const CALLERS = 100_000;
 
 /** A token bucket for each caller, which holds one second's worth. */
 export function createRate(perSecond: number, clock: Clock) {
+  // With `max`, room for all of them would be allocated at once.
   const buckets = new LRUCache<string, { tokens: number; at: number }>({ maxSize: CALLERS, sizeCalculation: () => 1 });
 
   function refilled(caller: string) {

@@ -3,6 +3,7 @@ import type { ServerResponse } from 'node:http';
 import type { FastifyReply } from 'fastify';
 import { messageOf } from '../../base/errors.js';
 import { required } from '../../base/required.js';
+import { withinTime } from '../../base/within-time.js';
 import type { RequestContext } from '../../features/context.js';
 import type { RunEvent } from '../../features/runs/follow-run.js';
 import { describeRun, lookAtRun } from '../../features/runs/http-trigger.js';
@@ -59,17 +60,9 @@ function begin(reply: FastifyReply): ServerResponse {
   return response;
 }
 
-async function drains(response: ServerResponse, signal: AbortSignal, withinMs: number): Promise<boolean> {
-  const stalled = new AbortController();
-  const timer = setTimeout(() => stalled.abort(), withinMs);
-  try {
-    await once(response, 'drain', { signal: AbortSignal.any([signal, stalled.signal]) });
-    return true;
-  } catch {
-    return false;
-  } finally {
-    clearTimeout(timer);
-  }
+function drains(response: ServerResponse, signal: AbortSignal, withinMs: number): Promise<boolean> {
+  const drained = withinTime(withinMs, (late) => once(response, 'drain', { signal: AbortSignal.any([signal, late]) }));
+  return drained.then(Boolean, () => false);
 }
 
 /** The last event brings the result, so that a caller needs no other request. */

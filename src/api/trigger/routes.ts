@@ -1,13 +1,13 @@
 import type { FastifyInstance, FastifyReply } from 'fastify';
-import { AccessError, requireCredential } from '../../access/actor.js';
+import { requireCredential } from '../../access/actor.js';
 import { UserError } from '../../base/errors.js';
 import type { RequestContext } from '../../features/context.js';
 import { followRun } from '../../features/runs/follow-run.js';
 import { describeRun, findWorkflowToStart, lookAtRun, triggerRun } from '../../features/runs/http-trigger.js';
 import { type Run, loadDetail } from '../../features/runs/runs.js';
 import { admitCallers } from '../admit-callers.js';
-import { formatError } from '../format-error.js';
 import type { Gate } from '../limits/gate.js';
+import { onRefusal, sendError } from '../refusals.js';
 import { streamEvents } from './event-stream.js';
 import { readBody, readCount, readQuery } from './read-request.js';
 
@@ -40,13 +40,9 @@ export async function triggerRoutes(server: FastifyInstance, { gate }: { gate: G
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
 
-  server.setErrorHandler((error, request, reply) => {
-    if (!(error instanceof UserError || error instanceof AccessError)) throw error;
-    const status = statusOf(error);
-    if (status === 401) void reply.header('www-authenticate', 'Bearer');
-    if (status === 429) void reply.header('retry-after', '1');
-    const path = error instanceof UserError && error.path !== undefined ? [error.path] : undefined;
-    return reply.code(status).send({ errors: [formatError(request.log, { message: error.message, path }, error)] });
+  onRefusal(server, (refusal, reply) => {
+    const path = refusal instanceof UserError && refusal.path !== undefined ? [refusal.path] : undefined;
+    return sendError(reply, statusOf(refusal), refusal, path);
   });
 
   server.post<OfWorkflow>('/v1/workspaces/:workspaceId/workflows/:key/runs', async (request, reply) => {

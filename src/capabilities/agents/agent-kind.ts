@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { UserError } from '../../base/errors.js';
 import type { Json } from '../../base/json.js';
-import { isHttpUrl } from '../outbound/endpoint.js';
-import { HEAD_LENGTH, secretHeaders } from '../outbound/headers.js';
+import { httpAddress } from '../outbound/headers.js';
 import type { Kind } from '../registry/kind.js';
 import { capabilityName, parseRegistration } from '../registry/registration.js';
 import { acceptSchema } from '../tools/accept-schema.js';
@@ -17,12 +16,7 @@ const registration = z
     inputSchema: schema,
     outputSchema: schema,
     workflowId: z.string().nullish(),
-    http: z
-      .strictObject({
-        url: z.string().max(HEAD_LENGTH).refine(isHttpUrl, 'expected an http or https URL'),
-        headers: secretHeaders.nullish(),
-      })
-      .nullish(),
+    http: httpAddress.nullish(),
   })
   .refine(({ workflowId, http }) => !workflowId !== !http, 'expected either workflowId or http');
 
@@ -45,7 +39,7 @@ export const agentKind: Kind<AgentSettings, AgentSecrets, Agent> = {
         outputSchema: acceptSchema(outputSchema, 'outputSchema', limits) ?? true,
         workflowId: workflowId || undefined,
       },
-      secrets: http ? { http: { url: http.url, headers: http.headers ?? {} } } : {},
+      secrets: http ? { http } : {},
     };
   },
   open: openAgent,

@@ -3,11 +3,9 @@ import { isIPv6 } from 'node:net';
 import { z } from 'zod';
 import { isHttpUrl } from '../outbound/endpoint.js';
 import { HEAD_LENGTH, secretHeaders } from '../outbound/headers.js';
-import { capabilityName } from '../registry/registration.js';
+import { capabilityName, optional } from '../registry/registration.js';
 import { parseMailbox } from './notify/address.js';
 import { parseDatabaseUrl } from './postgres/database-url.js';
-
-const optional = <T>(schema: z.ZodType<T>) => schema.nullish().transform((given) => given ?? undefined);
 
 const httpUrl = z
   .string()

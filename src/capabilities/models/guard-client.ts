@@ -1,9 +1,9 @@
+import { LONGEST_TIMER_MS } from '../../base/clock.js';
 import { StepError } from '../../base/errors.js';
 import type { ChatRequest } from '../../nodes/ports/models.js';
 import type { Send } from '../outbound/send.js';
 import { type Model, urlOf } from './model.js';
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const NEWLINE = 10;
 
 /**

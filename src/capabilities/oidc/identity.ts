@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 type Claims = Record<string, unknown>;
 
@@ -23,9 +23,7 @@ export async function readIdentity(
   const text = (value: unknown) => (typeof value === 'string' ? value : undefined);
   const groups = sources.map((claims) => claimAt(claims, groupsClaim)).find((found) => found !== undefined);
   return {
-    subject: createHash('sha256')
-      .update(JSON.stringify([token.iss, token.sub]))
-      .digest('hex'),
+    subject: hash('sha256', JSON.stringify([token.iss, token.sub])),
     email: text(sources.find((claims) => claims.email_verified === true)?.email),
     name: text(sources.find((claims) => claims.name)?.name),
     groups: [groups].flat().filter((group) => typeof group === 'string'),

@@ -25,20 +25,20 @@ export function createGuard(egressAllow: readonly string[]): Guard {
   const admits = parseAllowList(egressAllow);
   const guarded = createPool(admits);
   const unguarded = createPool(() => true);
-  const grants = new Set<string>();
+  const allowances = new Set<string>();
 
   return {
-    allow: (tenantId, url) => void grants.add(grantOf(tenantId, url)),
+    allow: (tenantId, url) => void allowances.add(allowanceOf(tenantId, url)),
     dispatcherFor: ({ tenantId, trustedOrigin }, url) =>
-      url.origin === trustedOrigin || grants.has(grantOf(tenantId, url)) ? unguarded : guarded,
-    ruleFor: (tenantId, url) => (grants.has(grantOf(tenantId, url)) ? () => true : admits),
+      url.origin === trustedOrigin || allowances.has(allowanceOf(tenantId, url)) ? unguarded : guarded,
+    ruleFor: (tenantId, url) => (allowances.has(allowanceOf(tenantId, url)) ? () => true : admits),
     async close() {
       await Promise.all([guarded.destroy(), unguarded.destroy()]);
     },
   };
 }
 
-function grantOf(tenantId: string, url: URL): string {
+function allowanceOf(tenantId: string, url: URL): string {
   return `${tenantId} ${url.hostname} ${url.port || (url.protocol === 'https:' ? 443 : 80)}`;
 }
 

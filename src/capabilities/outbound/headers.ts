@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { headerName } from '../../base/header-name.js';
+import { isHttpUrl } from './endpoint.js';
 
 /** Of the URL, and of all headers together: about what servers accept. */
 export const HEAD_LENGTH = 16 * 1024;
@@ -21,3 +22,9 @@ export const secretHeaders = z
     }
   })
   .transform((given) => Object.fromEntries(Object.entries(given).map(([name, value]) => [name.toLowerCase(), value])));
+
+/** Where a remote agent or an MCP server is, and what it is sent with every request. */
+export const httpAddress = z.strictObject({
+  url: z.string().max(HEAD_LENGTH).refine(isHttpUrl, 'expected an http or https URL'),
+  headers: secretHeaders.nullish().transform((given) => given ?? {}),
+});

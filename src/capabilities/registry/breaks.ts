@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Json, type JsonObject, isJsonObject, own } from '../../base/json.js';
+import { type Json, type JsonObject, listOf, objectOf, own } from '../../base/json.js';
 import type { Signature } from './kind.js';
 
 const REMARKS = new Set(['title', 'description', 'default', 'examples', 'deprecated', '$comment', '$schema', '$id']);
@@ -75,12 +75,4 @@ function tightens(keyword: string, before: Json | undefined, after: Json | undef
     if (UPPER_BOUNDS.has(keyword)) return after < before;
   }
   return !isDeepStrictEqual(before, after);
-}
-
-function objectOf(value: Json | undefined): JsonObject {
-  return isJsonObject(value) ? value : {};
-}
-
-function listOf(value: Json | undefined): Json[] {
-  return Array.isArray(value) ? value : [];
 }

@@ -8,6 +8,9 @@ export const capabilityName = z
     'expected 1 to 128 characters on one line, with no space around them',
   );
 
+/** GraphQL gives null for an input that is cleared, which here means the same as one that is left out. */
+export const optional = <T>(schema: z.ZodType<T>) => schema.nullish().transform((given) => given ?? undefined);
+
 /** The message names the field and never quotes its value, which may be a secret. */
 export function parseRegistration<T>(schema: z.ZodType<T>, input: unknown): T {
   const parsed = schema.safeParse(input);

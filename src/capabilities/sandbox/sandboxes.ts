@@ -6,7 +6,7 @@ import type { TenantAccess } from '../../db/database.js';
 import { type Sandbox, codeDisabled } from '../../nodes/ports/sandbox.js';
 import { failureOf } from './failures.js';
 import type { Outcome, Task } from './task.js';
-import { createTurns } from './turns.js';
+import { shareThreads } from './share-threads.js';
 
 /**
  * Runs tenants' JavaScript. Each step gets a QuickJS of its own, compiled to WebAssembly and with no way out but its
@@ -23,7 +23,7 @@ const THREAD_STACK_MB = 32;
 
 export function createSandboxes(limits: Limits): Sandboxes {
   const { codeMs, codeThreads, codeMemoryBytes: memoryBytes, codeLogLength: logLength } = limits;
-  const takeTurn = createTurns(codeThreads);
+  const takeTurn = shareThreads(codeThreads);
   const pool = createWorkerPool<Task, Outcome>(new URL('./worker.js', import.meta.url), {
     maxThreads: codeThreads,
     resourceLimits: { stackSizeMb: THREAD_STACK_MB },

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { StepError, messageOf } from '../../base/errors.js';
 import { type Json, encodeJson } from '../../base/json.js';
@@ -8,13 +8,15 @@ import { errorOf } from '../../nodes/plugins/call-plugin.js';
 import { requireShape } from '../../nodes/plugins/contract.js';
 import { requireJson } from '../../nodes/plugins/require-json.js';
 import { hideLinks } from '../files/links.js';
+import { fileText, fileWrite } from '../files/tools.js';
 import type { Provided } from '../registry/kind.js';
 import { capabilityName } from '../registry/registration.js';
 import { createScrubber } from '../secrets/scrubber.js';
 import { acceptSchema } from './accept-schema.js';
-import { builtInTools } from './built-in-tools.js';
 import { openTool } from './call-tool.js';
 import type { Invoker, ToolSettings } from './tool.js';
+
+const builtInTools: CodeTool[] = [fileText, fileWrite];
 
 const shape = z.strictObject({
   name: capabilityName,
@@ -50,7 +52,7 @@ function provide(tool: CodeTool, source: ToolSettings['source'], limits: Limits)
   return {
     row: {
       // The same in every process, and with a time of zero, so that it sorts as older than any registered tool.
-      id: `tool_${createHash('sha256').update(name).digest('hex').slice(0, 20).padStart(32, '0')}`,
+      id: `tool_${hash('sha256', name).slice(0, 20).padStart(32, '0')}`,
       tenantId: null,
       kind: 'tool',
       name,

@@ -1,4 +1,4 @@
-import { isJsonObject } from '../../base/json.js';
+import { isJsonObject, listOf, objectOf } from '../../base/json.js';
 import { required } from '../../base/required.js';
 import { type McpRegistration, type McpSettings, defineMcpTool, mcpInvoker } from './mcp/mcp-tool.js';
 import type { Address } from './mcp/server-kind.js';
@@ -30,8 +30,8 @@ export const toolKind: Kind<StoredSettings, Address, Tool> = {
   /** What the URL needs is required, whether or not the schema says so. */
   describe({ inputSchema, outputSchema, http }) {
     if (!http?.urlInputs.length) return { inputSchema, outputSchema };
-    const schema = isJsonObject(inputSchema) ? inputSchema : {};
-    const needed = new Set([...(Array.isArray(schema.required) ? schema.required : []), ...http.urlInputs]);
+    const schema = objectOf(inputSchema);
+    const needed = new Set([...listOf(schema.required), ...http.urlInputs]);
     return { inputSchema: { ...schema, required: [...needed] }, outputSchema };
   },
 };

@@ -1,5 +1,6 @@
 import { may, reach } from '../../access/ability.js';
 import type { Actor } from '../../access/actor.js';
+import { sortedBy } from '../../base/sorted-by.js';
 import type { Prisma, Transaction } from '../../db/database.js';
 import { unfinishedFamilies } from '../../engine/children.js';
 import { matching } from '../arguments.js';
@@ -90,7 +91,10 @@ export async function selectPendingApprovals(
   const ofMembers = byRun(memberIds, await selectApprovals(ctx, tx, { where }));
   const pending = family.map(({ top }, index) => ({ runId: top, approvals: ofMembers[index] ?? [] }));
   return byRun(runIds, pending).map((members) =>
-    members.flatMap(({ approvals }) => approvals).toSorted((a, b) => (a.id < b.id ? -1 : 1)),
+    sortedBy(
+      members.flatMap(({ approvals }) => approvals),
+      ({ id }) => id,
+    ),
   );
 }
 

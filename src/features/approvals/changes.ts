@@ -12,11 +12,11 @@ export function approvalsTopic(scopeId: string): string {
   return `approvals:${scopeId}`;
 }
 
-export async function announce(
+export function announce(
   tx: Transaction,
   type: Change['type'],
   { id, tenantId, workspaceId }: Pick<Approval, 'id' | 'tenantId' | 'workspaceId'>,
-): Promise<void> {
+): void {
   const payload = JSON.stringify({ type, approvalId: id } satisfies Change);
   for (const scopeId of [tenantId, workspaceId]) notify(tx, approvalsTopic(scopeId), payload);
 }

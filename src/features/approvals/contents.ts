@@ -7,7 +7,7 @@ import type { Decision as DecisionRow, Transaction } from '../../db/database.js'
 import { readIfFull } from '../../engine/trace/detail.js';
 import type { RunMask } from '../../engine/trace/masking/run-mask.js';
 import type { RequestContext } from '../context.js';
-import { defineLoader } from '../loader.js';
+import { defineLoader, inGroups } from '../loader.js';
 import { type ApprovalRequest, assignedTo, openApprovals, selectRequests } from '../open-approvals.js';
 import { type Approval, decidedBy, selectIdsWhere } from './approvals.js';
 import { type Assignees, fromEntries } from './assignees.js';
@@ -49,26 +49,26 @@ export function assigneesOf(approval: Approval): ApprovalAssignees {
 export type ApprovalAssignees = Assignees & { approval: Approval };
 
 /** Oldest first. What a decider entered into a sensitive field is shown to nobody else. */
-export const loadDecisions = defineLoader(async ({ actor, engine }, tx, approvals: Approval[]) => {
-  const nodeIds = new Map(approvals.map(({ id, nodeId }) => [id, nodeId]));
-  const rows = await tx.decision.findMany({
-    where: { approvalId: { in: [...nodeIds.keys()] } },
-    orderBy: { number: 'asc' },
-  });
-  const contents = await readIfFull(tx, rows, runIdOf, async (kept) => {
-    const masks = await engine.masks.ofRunIds(tx, kept.map(runIdOf));
-    return kept.map((row) => {
-      const content = row.content && decodeJson<DecisionContent>(row.content);
-      const mask = row.decidedBy === actor.id ? undefined : masks.get(row.runId);
-      return content && mask ? maskContent(mask, nodeIds.get(row.approvalId) ?? '', content) : content;
+export const loadDecisions = defineLoader(
+  async ({ actor, engine }, tx, approvals: Approval[]): Promise<Decision[][]> => {
+    const nodeIds = new Map(approvals.map(({ id, nodeId }) => [id, nodeId]));
+    const rows = await tx.decision.findMany({
+      where: { approvalId: { in: [...nodeIds.keys()] } },
+      orderBy: { number: 'asc' },
     });
-  });
-  const byApproval = new Map(approvals.map(({ id }): [string, Decision[]] => [id, []]));
-  for (const [index, row] of rows.entries()) {
-    byApproval.get(row.approvalId)?.push({ ...row, ...(contents[index] ?? ERASED_CONTENT) });
-  }
-  return approvals.map(({ id }) => byApproval.get(id) ?? []);
-});
+    const contents = await readIfFull(tx, rows, runIdOf, async (kept) => {
+      const masks = await engine.masks.ofRunIds(tx, kept.map(runIdOf));
+      return kept.map((row) => {
+        const content = row.content && decodeJson<DecisionContent>(row.content);
+        const mask = row.decidedBy === actor.id ? undefined : masks.get(row.runId);
+        return content && mask ? maskContent(mask, nodeIds.get(row.approvalId) ?? '', content) : content;
+      });
+    });
+    const decisions = rows.map((row, index) => ({ ...row, ...(contents[index] ?? ERASED_CONTENT) }));
+    const ids = approvals.map(({ id }) => id);
+    return inGroups(ids, decisions, ({ approvalId }) => approvalId);
+  },
+);
 
 /** As the step's result will be masked, in which it is one of `decisions`. */
 function maskContent(mask: RunMask, nodeId: string, content: DecisionContent): DecisionContent {

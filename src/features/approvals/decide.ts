@@ -57,7 +57,7 @@ export function decideApproval(ctx: RequestContext, input: DecideInput): Promise
     }
     if (fileIds.length > 0) await recordFileUses(tx, run, fileIds);
     await recordAudit(ctx, tx, 'approval.decided', approval, { runId, approved });
-    await announce(tx, settles ? 'CLOSED' : 'DECIDED', approval);
+    announce(tx, settles ? 'CLOSED' : 'DECIDED', approval);
     return reread(ctx, tx, id);
   });
 }

@@ -19,7 +19,7 @@ export const approvalKeeper: WaitKeeper = {
       handedOverBy: [],
     }));
     await tx.approval.createMany({ data });
-    for (const approval of data) await announce(tx, 'OPENED', approval);
+    for (const approval of data) announce(tx, 'OPENED', approval);
   },
 
   async closed(tx, waitIds, at) {
@@ -30,6 +30,6 @@ export const approvalKeeper: WaitKeeper = {
       FROM waits
       WHERE approvals.id = ANY(${waitIds}::text[]) AND approvals.status = 'OPEN' AND waits.id = approvals.id
       RETURNING approvals.id, approvals.tenant_id AS "tenantId", workspace_id AS "workspaceId"`;
-    for (const approval of closed) await announce(tx, 'CLOSED', approval);
+    for (const approval of closed) announce(tx, 'CLOSED', approval);
   },
 };

@@ -100,7 +100,7 @@ async function assign(
   const { id, assignees, formerAssignees } = locked.approval;
   const former = [...new Set([...formerAssignees, ...assignees])];
   await tx.approval.updateMany({ where: { id }, data: { ...change, formerAssignees: former } });
-  await announce(tx, 'REASSIGNED', locked.approval);
+  announce(tx, 'REASSIGNED', locked.approval);
   return reread(ctx, tx, id);
 }
 

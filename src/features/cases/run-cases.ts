@@ -8,10 +8,10 @@ import { type CasesReport, runCases } from '../../engine/cases/run-cases.js';
 import type { Rehearsal, RehearsedStep } from '../../engine/rehearsal/rehearsal.js';
 import { nodeIdsOf } from '../../ir/check.js';
 import { shorten } from '../../ir/values/wording.js';
-import { matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
-import { type Page, type PageRequest, invalidCursor, pageSizeOf, toPage } from '../pages.js';
+import { type Page, type PageRequest, numberAfter, pageSizeOf, toPage } from '../pages.js';
 import { selectDraftIr } from '../workflows/drafts.js';
+import { requireVersion } from '../workflows/versions.js';
 import { type Workflow, requireWorkflow } from '../workflows/workflows.js';
 import { compileDraft, loadWhole, onBench } from './bench.js';
 import { requireCaseJson, requireCount, selectCases } from './store.js';
@@ -51,10 +51,7 @@ async function chooseCases(ctx: RequestContext, tx: Transaction, input: RunCases
 }
 
 async function chooseProgram(ctx: RequestContext, tx: Transaction, workflow: Workflow, { version }: RunCasesInput) {
-  if (typeof version === 'string') {
-    const found = await tx.version.findFirst({ where: { workflowId: workflow.id, number: matching(version) } });
-    return loadWhole(ctx, tx, (found ?? notFound('version', 'version')).programId);
-  }
+  if (typeof version === 'string') return loadWhole(ctx, tx, (await requireVersion(tx, workflow, version)).programId);
   const ir = await selectDraftIr(tx, workflow);
   // Nothing is called, so nothing has to be registered yet.
   return compileDraft(ctx, tx, workflow, { ir, mocked: nodeIdsOf(ir, ctx.language) });
@@ -62,7 +59,6 @@ async function chooseProgram(ctx: RequestContext, tx: Transaction, workflow: Wor
 
 export function listRehearsedSteps(ctx: RequestContext, { steps }: Rehearsal, page: PageRequest): Page<RehearsedStep> {
   const size = pageSizeOf(ctx, page);
-  if (page.after && !/^\d{1,9}$/.test(page.after)) invalidCursor();
-  const after = Number(page.after ?? 0);
+  const after = numberAfter(page);
   return toPage(steps.slice(after, after + size + 1), size, (step) => String(step.number));
 }

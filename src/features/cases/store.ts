@@ -1,6 +1,7 @@
 import { UserError } from '../../base/errors.js';
 import { newId } from '../../base/ids.js';
 import { type Json, decodeJson, encodeJson } from '../../base/json.js';
+import { sortedBy } from '../../base/sorted-by.js';
 import type { SavedCase, Transaction } from '../../db/database.js';
 import { type Case, parseCases } from '../../engine/cases/case.js';
 import { requireJson } from '../arguments.js';
@@ -12,7 +13,7 @@ type Owner = Pick<Workflow, 'id' | 'tenantId'>;
 /** By name, whatever the database's collation. */
 export async function selectCases(tx: Transaction, workflowId: string): Promise<Case[]> {
   const rows = await tx.savedCase.findMany({ where: { workflowId }, select: { name: true, definition: true } });
-  return rows.toSorted((a, b) => (a.name < b.name ? -1 : 1)).map(({ definition }) => decodeJson<Case>(definition));
+  return sortedBy(rows, ({ name }) => name).map(({ definition }) => decodeJson<Case>(definition));
 }
 
 /** Every change of a workflow's cases begins here, so changes take turns and a publish can tell that there was one. */

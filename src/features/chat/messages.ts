@@ -2,7 +2,7 @@ import { type Json, decodeJson } from '../../base/json.js';
 import type { RunStatus, Transaction, Turn } from '../../db/database.js';
 import { composeWords, storedWords } from '../../engine/chat/words.js';
 import type { RequestContext } from '../context.js';
-import { type Page, type PageRequest, invalidCursor, pageSizeOf, toPage } from '../pages.js';
+import { type Page, type PageRequest, numberAfter, pageSizeOf, toPage } from '../pages.js';
 import type { Conversation } from './conversations.js';
 
 export interface Message {
@@ -26,8 +26,7 @@ export async function listMessages(
 ): Promise<Page<Message>> {
   const size = pageSizeOf(ctx, request);
   const { after } = request;
-  if (after && !/^\d{1,9}$/.test(after)) invalidCursor();
-  const before = after ? Number(after) : Infinity;
+  const before = after ? numberAfter(request) : Infinity;
 
   const messages = await ctx.transaction(async (tx) => {
     const turns = await tx.turn.findMany({

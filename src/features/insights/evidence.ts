@@ -1,3 +1,4 @@
+import { ensure } from '../../base/ensure.js';
 import { calleeOf } from '../../nodes/node-type.js';
 import type { Tally } from './count-steps.js';
 import { type Node, type Versions, currentNodes, worksAlike } from './versions.js';
@@ -34,7 +35,7 @@ export function gatherEvidence(versions: Versions, tallies: Tally[]): Evidence[]
     const tally = takesTime(node) ? row : { ...row, workMs: 0, slowRuns: 0 };
     const { workMs = 0, costUsd = 0 } = wholes.get(row.programId) ?? {};
     wholes.set(row.programId, { workMs: workMs + tally.workMs, costUsd: costUsd + tally.costUsd });
-    byNode.set(node.id, [...(byNode.get(node.id) ?? []), { tally, node }]);
+    ensure(byNode, node.id, () => []).push({ tally, node });
   }
 
   return currentNodes(versions).map((node) => {

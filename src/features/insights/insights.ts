@@ -5,9 +5,9 @@
 import { authorize, may } from '../../access/ability.js';
 import { UserError } from '../../base/errors.js';
 import type { Transaction } from '../../db/database.js';
-import { matching } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { defineLoader } from '../loader.js';
+import { selectVersion } from '../workflows/versions.js';
 import type { Workflow } from '../workflows/workflows.js';
 import { advise } from './advice.js';
 import { describeBranches } from './branches.js';
@@ -38,8 +38,7 @@ export async function openWindow(
   const from = new Date((Math.floor(to.getTime() / DAY_MS) - days + 1) * DAY_MS);
   if (typeof number !== 'string') return { workflow, version: null, days, from, to };
 
-  const where = { workflowId: workflow.id, number: matching(number) };
-  const version = await ctx.transaction((tx) => tx.version.findFirst({ where }));
+  const version = await ctx.transaction((tx) => selectVersion(tx, workflow, number));
   return version && { workflow, version, days, from, to };
 }
 

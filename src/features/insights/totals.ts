@@ -1,3 +1,4 @@
+import { dayOf } from '../../base/clock.js';
 import { required } from '../../base/required.js';
 import type { Transaction } from '../../db/database.js';
 import { DAY_MS, type Window, withRunsOf } from './window.js';
@@ -38,7 +39,7 @@ export async function selectTotals(tx: Transaction, window: Window, mostRuns: nu
   return {
     totals: totalsOf(whole),
     byDay: Array.from({ length: window.days }, (_, index) => ({
-      day: new Date(window.from.getTime() + index * DAY_MS).toISOString().slice(0, 10),
+      day: dayOf(new Date(window.from.getTime() + index * DAY_MS)),
       totals: totalsOf(byDay.get(index)),
     })),
     truncatedAt: whole.truncatedAt,

@@ -40,9 +40,7 @@ export async function createApiKey(
 ): Promise<IssuedKey> {
   authorize(ctx.actor, 'create', 'ApiKey');
   requireName(name, 'name');
-  if (expiresAt && expiresAt <= ctx.clock.now()) {
-    throw new UserError('INPUT_INVALID', '`expiresAt` must be in the future.', 'expiresAt');
-  }
+  requireFutureExpiry(ctx, expiresAt);
 
   return changeAccess(ctx, async (tx) => {
     const grant = await resolveGrant(tx, { role, workspaceId });
@@ -54,6 +52,12 @@ export async function createApiKey(
     await recordAudit(ctx, tx, 'apiKey.created', issued.apiKey, details);
     return issued;
   });
+}
+
+export function requireFutureExpiry({ clock }: RequestContext, expiresAt: Date | null): void {
+  if (expiresAt && expiresAt <= clock.now()) {
+    throw new UserError('INPUT_INVALID', '`expiresAt` must be in the future.', 'expiresAt');
+  }
 }
 
 /** Stores a key for a caller that has done the authorising. */

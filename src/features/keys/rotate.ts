@@ -8,6 +8,7 @@ import type { ApiKey } from '../../db/database.js';
 import { matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { changeAccess, isTenantAdmin, requireAnotherAdmin, resolveGrant } from '../roles/granting.js';
+import { requireFutureExpiry } from './keys.js';
 
 interface RotateInput {
   apiKeyId: string;
@@ -23,9 +24,7 @@ export function rotateApiKey(ctx: RequestContext, input: RotateInput): Promise<{
     if (key.revokedAt) throw new UserError('INPUT_INVALID', 'A revoked key cannot be rotated.', 'apiKeyId');
     requireHolding(ctx.actor, await resolveGrant(tx, key));
     const { expiresAt = key.expiresAt, oldSecretExpiresAt: asked } = input;
-    if (expiresAt && expiresAt <= ctx.clock.now()) {
-      throw new UserError('INPUT_INVALID', '`expiresAt` must be in the future.', 'expiresAt');
-    }
+    requireFutureExpiry(ctx, expiresAt);
 
     const { secret, secretHash } = newSecret('key');
     const oldSecretExpiresAt = asked ? earliest(asked, key.expiresAt, expiresAt) : null;

@@ -7,7 +7,7 @@ import { newId } from '../../base/ids.js';
 import type { Member, MemberGrant } from '../../db/database.js';
 import { matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
-import { defineLoader } from '../loader.js';
+import { defineLoader, inGroups } from '../loader.js';
 import { changeAccess, isTenantAdmin, requireAnotherAdmin, resolveGrant } from '../roles/granting.js';
 import { requireWorkspace } from '../workspaces/workspaces.js';
 import { requireMember } from './members.js';
@@ -58,9 +58,7 @@ export function revokeGrant(ctx: RequestContext, { grantId }: { grantId: string 
 export const loadGrants = defineLoader(async ({ actor }, tx, memberIds: string[]) => {
   const grants = await tx.memberGrant.findMany({ where: { memberId: { in: memberIds } }, orderBy: { id: 'asc' } });
   const visible = grants.filter(({ workspaceId: id }) => id === null || may(actor, 'see', 'Workspace', { id }));
-  const byMember = new Map(memberIds.map((id): [string, MemberGrant[]] => [id, []]));
-  for (const grant of visible) byMember.get(grant.memberId)?.push(grant);
-  return memberIds.map((id) => byMember.get(id) ?? []);
+  return inGroups(memberIds, visible, ({ memberId }) => memberId);
 });
 
 const loadWorkspace = defineLoader(async (_, tx, ids: string[]) => {

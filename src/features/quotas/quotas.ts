@@ -6,7 +6,7 @@ import { wakeConsumers } from '../../queue/jobs.js';
 import { announceQuotas, hasBudget } from '../../quotas/settings.js';
 import { matching, notFound } from '../arguments.js';
 import type { RequestContext } from '../context.js';
-import { defineLoader } from '../loader.js';
+import { defineLoader, inGroups } from '../loader.js';
 
 /** No calls a minute would leave no time at which to try again. A budget of 0 is what stops them all. */
 const LEAST = { concurrentRuns: 0, modelCallsPerMinute: 1, monthlyTokens: 0, monthlyCostUsd: 0 };
@@ -57,5 +57,5 @@ export const loadWorkspaceBudgets = defineLoader(async ({ actor }, tx, tenantIds
     orderBy: { id: 'asc' },
   });
   const budgets = workspaces.map(({ id, ...workspace }) => ({ ...workspace, workspaceId: id }));
-  return tenantIds.map((tenantId) => budgets.filter((budget) => budget.tenantId === tenantId));
+  return inGroups(tenantIds, budgets, ({ tenantId }) => tenantId);
 });

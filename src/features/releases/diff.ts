@@ -1,7 +1,7 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import semver from 'semver';
 import { authorize, reach } from '../../access/ability.js';
-import { type Json, decodeJson } from '../../base/json.js';
+import type { Json } from '../../base/json.js';
 import type { Transaction } from '../../db/database.js';
 import type { ChildLink } from '../../engine/programs.js';
 import { referencesOf } from '../../ir/check.js';
@@ -14,6 +14,7 @@ import type { RequestContext } from '../context.js';
 import { defineTurns } from '../turns.js';
 import { findChildren } from '../workflows/children.js';
 import { selectDraftIr } from '../workflows/drafts.js';
+import { selectLinked } from '../workflows/linked.js';
 import type { Workflow } from '../workflows/workflows.js';
 
 const MOST_LISTED = 1000;
@@ -91,8 +92,8 @@ function listed(changes: Change[]): Change[] {
 }
 
 async function selectProgramSide(tx: Transaction, id: string): Promise<Side> {
-  const { ir, children } = await tx.program.findUniqueOrThrow({ where: { id }, select: { ir: true, children: true } });
-  return selectPins(tx, decodeJson(ir), decodeJson<ChildLink[]>(children));
+  const { ir, links } = await selectLinked(tx, id);
+  return selectPins(tx, ir, links);
 }
 
 /** With the children that publishing it now would give it. */

@@ -5,9 +5,9 @@ import type { Step, Transaction } from '../../db/database.js';
 import { matchingIfGiven } from '../arguments.js';
 import type { RequestContext } from '../context.js';
 import { byRun, defineLoader } from '../loader.js';
-import { type Page, type PageRequest, pageSizeOf } from '../pages.js';
+import { type Page, type PageRequest, numberAfter, pageSizeOf } from '../pages.js';
 import { defineStepLoader } from './shared-steps.js';
-import { listSteps, numberAfter, pageOfSteps, stepIdOf, stepKeyOf } from './steps.js';
+import { listSteps, pageOfSteps, stepIdOf, stepKeyOf } from './steps.js';
 
 type StepKey = Pick<Step, 'runId' | 'number'>;
 

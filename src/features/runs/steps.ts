@@ -4,7 +4,7 @@ import { readStepDetails } from '../../engine/trace/read-steps.js';
 import type { Usage } from '../../nodes/ports.js';
 import type { RequestContext } from '../context.js';
 import { byRun, defineLoader } from '../loader.js';
-import { type Page, type PageRequest, invalidCursor, pageSizeOf, toPage } from '../pages.js';
+import { type Page, type PageRequest, numberAfter, pageSizeOf, toPage } from '../pages.js';
 import { defineStepLoader } from './shared-steps.js';
 
 export type { Step };
@@ -28,11 +28,6 @@ export async function listSteps(ctx: RequestContext, runId: string, page: PageRe
   const size = pageSizeOf(ctx, page);
   const after = numberAfter(page);
   return pageOfSteps(await loadStepRange(ctx, { runId, number: { gt: after, lte: after + size + 1 } }), size);
-}
-
-export function numberAfter({ after }: PageRequest): number {
-  if (after && !/^\d{1,9}$/.test(after)) invalidCursor();
-  return Number(after ?? 0);
 }
 
 export function pageOfSteps(steps: Step[], size: number): Page<Step> {

@@ -1,3 +1,5 @@
+import { ensure } from '../../base/ensure.js';
+
 /** Longer than any change of a zone's clocks, and shorter than the time between two. */
 const NEAR_MS = 6 * 3_600_000;
 
@@ -11,10 +13,8 @@ export interface ClockChange {
 const formats = new Map<string, Intl.DateTimeFormat>();
 
 function formatOf(timeZone: string): Intl.DateTimeFormat {
-  const key = timeZone.toLowerCase();
-  const format = formats.get(key) ?? new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
-  formats.set(key, format);
-  return format;
+  const create = () => new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
+  return ensure(formats, timeZone.toLowerCase(), create);
 }
 
 export function isTimeZone(name: string): boolean {

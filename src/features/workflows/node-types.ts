@@ -1,4 +1,5 @@
 import { requireCredential } from '../../access/actor.js';
+import { ensure } from '../../base/ensure.js';
 import type { JsonObject } from '../../base/json.js';
 import type { Fields } from '../../ir/field.js';
 import { configSchemaOf } from '../../ir/json-schema.js';
@@ -19,17 +20,15 @@ const described = new WeakMap<RequestContext['language'], NodeTypeDescription[]>
 /** The language is the same for every tenant, so anyone with a credential may read it. */
 export function listNodeTypes({ actor, language }: RequestContext): NodeTypeDescription[] {
   requireCredential(actor);
-  const descriptions =
-    described.get(language) ??
+  return ensure(described, language, () =>
     [...language.nodeTypes.values()].map((spec) => ({
       type: spec.type,
       description: spec.description,
       flow: FLOWS[spec.flow ?? 'next'],
       configSchema: configSchemaOf(spec, language),
       result: (typeof spec.result === 'function' ? resultOfBareNode(spec.result) : spec.result) ?? null,
-    }));
-  described.set(language, descriptions);
-  return descriptions;
+    })),
+  );
 }
 
 /** A result that depends on the node's config is shown as it is for a node with nothing filled in yet. */

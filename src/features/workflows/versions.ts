@@ -23,7 +23,7 @@ export async function requireVersion(tx: Transaction, workflow: Workflow, number
   return (await selectVersion(tx, workflow, number)) ?? notFound('version', 'version');
 }
 
-function selectVersion(tx: Transaction, { id }: Workflow, number: string): Promise<Version | null> {
+export function selectVersion(tx: Transaction, { id }: Workflow, number: string): Promise<Version | null> {
   return tx.version.findFirst({ where: { workflowId: id, number: matching(number) } });
 }
 

@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, isJsonObject, mapValues, own } from '../../base/json.js';
+import { type Json, type JsonObject, isJsonObject, listOf, mapValues, own } from '../../base/json.js';
 import { type Reference, referenceOf } from '../checks/references.js';
 import { DEFAULT_BACKOFF_MS, DEFAULT_MAX_VISITS } from '../document.js';
 import { type Place, within } from '../findings.js';
@@ -130,8 +130,4 @@ function keysOf(node: OutlineNode, written: JsonObject, side: Side): JsonObject 
     retry: isJsonObject(retry) ? defined({ ...retry, on: retry.on && asSet(retry.on) }) : retry,
   });
   return withoutDefaults(settled, { retry: { backoffMs: DEFAULT_BACKOFF_MS } });
-}
-
-function listOf(value: Json | undefined): Json[] {
-  return Array.isArray(value) ? value : [];
 }

@@ -1,8 +1,8 @@
 import type { Target } from '../../../nodes/ports/connections.js';
 import { climbs } from '../../outbound/climbs.js';
+import { type Pair, encodePairs } from '../../outbound/encode.js';
 import { isHttpUrl } from '../../outbound/endpoint.js';
 import { HEAD_LENGTH } from '../../outbound/headers.js';
-import { type Pair, encodePairs } from '../../tools/http/url-template.js';
 import { invalidRequest } from '../connection.js';
 
 type Pieces = Exclude<Target, string>;

@@ -1,18 +1,16 @@
 import { StepError } from '../../../base/errors.js';
-import { type Json, type JsonObject } from '../../../base/json.js';
 import { describeExcess } from '../../../base/json-size.js';
+import { type Json, type JsonObject } from '../../../base/json.js';
 import type { Limits } from '../../../base/limits.js';
 import type { CallOptions } from '../../../nodes/ports.js';
 import type { HttpCall, HttpReply } from '../../../nodes/ports/connections.js';
 import { hideLinks } from '../../files/links.js';
+import { allPairs, encodeBody, textOf } from '../../outbound/encode.js';
 import { type Endpoint, createEndpoint } from '../../outbound/endpoint.js';
 import { HEAD_LENGTH } from '../../outbound/headers.js';
-import { readText } from '../../outbound/read-text.js';
+import { readResult, readText } from '../../outbound/read-reply.js';
 import type { Send } from '../../outbound/send.js';
 import { createScrubber } from '../../secrets/scrubber.js';
-import { allPairs, encodeBody } from '../../tools/http/build-request.js';
-import { readResult } from '../../tools/http/http-invoker.js';
-import { textOf } from '../../tools/http/url-template.js';
 import { type Connection, invalidRequest } from '../connection.js';
 import { belowBase, wholeUrl } from './build-url.js';
 

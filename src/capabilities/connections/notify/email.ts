@@ -4,9 +4,9 @@ import type { Json } from '../../../base/json.js';
 import type { CallOptions } from '../../../nodes/ports.js';
 import type { Notification } from '../../../nodes/ports/connections.js';
 import { type Dial, hostOf } from '../../outbound/dial.js';
+import { textOf } from '../../outbound/encode.js';
 import type { Endpoint } from '../../outbound/endpoint.js';
 import { connectionFailure, excerpt } from '../../outbound/failures.js';
-import { textOf } from '../../tools/http/url-template.js';
 import { type Connection, invalidRequest } from '../connection.js';
 import { isAddress } from './address.js';
 

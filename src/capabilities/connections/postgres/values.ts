@@ -3,7 +3,7 @@ import { types } from 'pg';
 import type { Json } from '../../../base/json.js';
 import { isSafeNumber, parseJson } from '../../../base/parse-json.js';
 import { hideLinks } from '../../files/links.js';
-import { textOf } from '../../tools/http/url-template.js';
+import { textOf } from '../../outbound/encode.js';
 
 type Read = (text: string) => Json;
 type Nested = string | null | Nested[];

@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { StepError } from '../../../base/errors.js';
 import { type JsonObject, decodeJson, encodeJson } from '../../../base/json.js';
 import { required } from '../../../base/required.js';
@@ -35,7 +35,7 @@ export async function indexDocument(indexing: Indexing, document: Document, sett
   const labels = labelsByKey(decodeJson<JsonObject>(metadata)).flat();
 
   for (let from = document.indexedChunks; from < texts.length; from += CHUNKS_AT_ONCE) {
-    await setImmediate();
+    await yieldToEventLoop();
     signal.throwIfAborted();
     const batch = texts.slice(from, from + CHUNKS_AT_ONCE);
     const storeVectors = await embed(indexing, settings, batch, `${id}-${document.revision}-${from}`);

@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { StepError } from '../../../base/errors.js';
 import { encodeJson } from '../../../base/json.js';
 import type { Limits } from '../../../base/limits.js';
@@ -30,7 +30,7 @@ interface Tending extends Omit<Indexing, 'ports'> {
 /** One job's work: removes dead chunks and indexes pending documents. Gives when to come back, if work is left. */
 export async function tendBase(tending: Tending): Promise<Date | 'now' | undefined> {
   const { base, transact, signal } = tending;
-  for (const began = performance.now(); performance.now() - began < TURN_MS; await setImmediate()) {
+  for (const began = performance.now(); performance.now() - began < TURN_MS; await yieldToEventLoop()) {
     signal.throwIfAborted();
     const next = await transact((tx) => purgeOrPick(tx, base));
     if (next === 'purged') continue;

@@ -2,7 +2,7 @@
  * Each value of a document's metadata is indexed as one more term of its chunks, called a label. A filter then costs
  * what a word costs, whereas row-level security would keep a JSON operator from using any index.
  */
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { type Json, type JsonObject, isJsonObject } from '../../../base/json.js';
 
 const MOST_METADATA_VALUES = 100;
@@ -44,6 +44,5 @@ function isScalar(value: Json): boolean {
 
 /** No word begins with a space. The digest makes any value storable, and short. */
 function labelOf(key: string, value: Json): string {
-  const digest = createHash('sha256').update(JSON.stringify([key, value]));
-  return ` ${digest.digest('base64').slice(0, 24)}`;
+  return ` ${hash('sha256', JSON.stringify([key, value]), 'base64').slice(0, 24)}`;
 }

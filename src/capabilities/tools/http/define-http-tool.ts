@@ -2,23 +2,20 @@ import { z } from 'zod';
 import type { Json } from '../../../base/json.js';
 import type { Limits } from '../../../base/limits.js';
 import { headerName } from '../../../base/header-name.js';
+import { STYLES } from '../../outbound/encode.js';
 import { HEAD_LENGTH, secretHeaders } from '../../outbound/headers.js';
 import type { Definition } from '../../registry/kind.js';
-import { capabilityName, parseRegistration } from '../../registry/registration.js';
+import { capabilityName, optional, parseRegistration } from '../../registry/registration.js';
 import { acceptSchema } from '../accept-schema.js';
 import type { ToolSettings } from '../tool.js';
 import { findTemplateProblem, placeholdersOf } from './url-template.js';
-
-export const FORM = /^application\/x-www-form-urlencoded/i;
-
-const optional = <T>(schema: z.ZodType<T>) => schema.nullish().transform((given) => given ?? undefined);
 
 const parameter = z
   .strictObject({
     input: z.string(),
     in: z.enum(['PATH', 'QUERY', 'HEADER']),
     name: optional(z.string().min(1)),
-    style: optional(z.enum(['COMMAS', 'SPACES', 'PIPES', 'SPREAD', 'BRACKETS', 'JSON'])),
+    style: optional(z.enum(STYLES)),
   })
   .superRefine(({ input, in: place, name, style }, context) => {
     if (place === 'QUERY') return;

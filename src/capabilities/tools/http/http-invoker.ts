@@ -1,7 +1,6 @@
-import type { Json, JsonObject } from '../../../base/json.js';
-import { parseJson } from '../../../base/parse-json.js';
+import type { JsonObject } from '../../../base/json.js';
 import { createEndpoint } from '../../outbound/endpoint.js';
-import { readText } from '../../outbound/read-text.js';
+import { readResult, readText } from '../../outbound/read-reply.js';
 import type { Invoker } from '../tool.js';
 import { buildRequest } from './build-request.js';
 import type { HttpSecrets, HttpSettings } from './define-http-tool.js';
@@ -23,15 +22,4 @@ export function httpInvoker(
       return { result: readResult(body, reply.contentType), text: body };
     },
   };
-}
-
-/** Servers often mislabel an object or a list, but plain text such as `1.10` has to stay as it is. */
-export function readResult(body: string, contentType: string): Json {
-  if (body === '') return null;
-  if (!/json/i.test(contentType) && !/^\s*[{[]/.test(body)) return body;
-  try {
-    return parseJson(body);
-  } catch {
-    return body;
-  }
 }

@@ -1,9 +1,8 @@
 import { StepError } from '../../../base/errors.js';
-import { type Json, type JsonObject, own } from '../../../base/json.js';
+import { type JsonObject, own } from '../../../base/json.js';
 import { climbs } from '../../outbound/climbs.js';
+import { type Pair, encodePairs, textOf } from '../../outbound/encode.js';
 import { isHttpUrl } from '../../outbound/endpoint.js';
-
-export type Pair = [name: string, value: string];
 
 const PLACEHOLDER = /\{([^{}/?]+)\}/g;
 const AUTHORITY = /^[^/]*\/\/[^/?]*/;
@@ -26,7 +25,7 @@ export function fillUrl(subject: string, template: string, input: JsonObject): U
     part.replace(PLACEHOLDER, (_, name: string) => {
       const value = own(input, name) ?? null;
       if (value === null) throw inputFailure(subject, `needs the input "${name}" for its URL, and it has no value`);
-      return encode(value);
+      return encodeURIComponent(textOf(value));
     });
 
   const queryAt = template.includes('?') ? template.indexOf('?') : template.length;
@@ -51,18 +50,6 @@ export function appendQuery(subject: string, url: URL, pairs: Pair[]): URL {
   const extended = new URL(url);
   extended.search = [url.search.slice(1), encodePairs(pairs)].filter((part) => part !== '').join('&');
   return extended;
-}
-
-export function encodePairs(pairs: Pair[]): string {
-  return pairs.map(([name, value]) => `${encode(name)}=${encode(value)}`).join('&');
-}
-
-export function textOf(value: Json): string {
-  return typeof value === 'string' ? value.toWellFormed() : JSON.stringify(value);
-}
-
-function encode(value: Json): string {
-  return encodeURIComponent(textOf(value));
 }
 
 export function inputFailure(subject: string, problem: string): StepError {

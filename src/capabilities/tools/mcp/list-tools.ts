@@ -1,4 +1,4 @@
-import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Tool } from '@modelcontextprotocol/client';
 import { StepError, UserError } from '../../../base/errors.js';
 import type { Json } from '../../../base/json.js';
@@ -63,7 +63,7 @@ export async function listTools(
       offer.skipped.push({ name: tool.name, reason: error.message });
     }
     // Compiling hundreds of schemas takes seconds.
-    await yieldTurn();
+    await yieldToEventLoop();
   }
   return offer;
 }

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { UserError } from '../../../base/errors.js';
-import { isHttpUrl } from '../../outbound/endpoint.js';
-import { HEAD_LENGTH, secretHeaders } from '../../outbound/headers.js';
+import { httpAddress } from '../../outbound/headers.js';
 import type { Definition, Kind } from '../../registry/kind.js';
 import { capabilityName, parseRegistration } from '../../registry/registration.js';
 
@@ -28,12 +27,7 @@ const registration = z.strictObject({
   name: capabilityName,
   prefix: z.union([z.literal(''), capabilityName]).nullish(),
   only: z.array(z.string()).nullish(),
-  http: z
-    .strictObject({
-      url: z.string().max(HEAD_LENGTH).refine(isHttpUrl, 'expected an http or https URL'),
-      headers: secretHeaders.nullish(),
-    })
-    .nullish(),
+  http: httpAddress.nullish(),
   stdio: z
     .strictObject({
       command: word.min(1),
@@ -55,13 +49,7 @@ export const mcpServerKind: Kind<McpServerSettings, Address, undefined> = {
   define(input, { global }) {
     const { name, prefix, only, http, stdio } = parseRegistration(registration, input);
     const settings = { prefix: prefix ?? `${name}_`, only: only ?? undefined };
-    if (http && !stdio) {
-      return {
-        name,
-        settings: { ...settings, transport: 'HTTP' },
-        secrets: { url: http.url, headers: http.headers ?? {} },
-      };
-    }
+    if (http && !stdio) return { name, settings: { ...settings, transport: 'HTTP' }, secrets: http };
     if (http || !stdio) throw new UserError('INPUT_INVALID', 'Give either `http` or `stdio`.', 'http');
     if (!global) {
       throw new UserError(

@@ -1,5 +1,6 @@
 import type { Client, RequestOptions } from '@modelcontextprotocol/client';
 import PQueue from 'p-queue';
+import { LONGEST_TIMER_MS } from '../../../base/clock.js';
 import { StepError, messageOf } from '../../../base/errors.js';
 import type { CallOptions } from '../../../nodes/ports.js';
 import { hideLinks } from '../../files/links.js';
@@ -21,8 +22,6 @@ interface SessionOptions extends CallOptions, Pick<ToolContext, 'send' | 'limits
   parseJson(text: string): unknown;
 }
 
-/** Timeouts belong to the caller, and the SDK has no way to say none. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const processes = new PQueue({ concurrency: 16 });
 
 export function serverAt(capability: Parameters<typeof createEndpoint>[0], address: Address): Server {
@@ -69,6 +68,7 @@ export async function inSession<T>(
         ? httpTransport(send, server.endpoint, server.url, wire)
         : stdioTransport(server.endpoint.subject, server.command, limits, wire);
     const client = new sdk.Client({ name: 'weft', version: '1' });
+    // Timeouts belong to the caller, and the SDK has no way to say none.
     const requestOptions = { signal, timeout: LONGEST_TIMER_MS };
     try {
       await client.connect(transport, requestOptions);

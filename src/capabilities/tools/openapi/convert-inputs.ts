@@ -1,8 +1,9 @@
-import { type Json, type JsonObject, isJsonObject } from '../../../base/json.js';
+import { type Json, type JsonObject, isJsonObject, listOf, objectOf } from '../../../base/json.js';
 import { headerName } from '../../../base/header-name.js';
-import { FORM, type HttpSettings, type Parameter } from '../http/define-http-tool.js';
+import { FORM } from '../../outbound/encode.js';
+import type { HttpSettings, Parameter } from '../http/define-http-tool.js';
 import { type Converter, createConverter } from './convert-schema.js';
-import { follow, listOf, objectOf, stringOf, unsupported } from './document.js';
+import { follow, stringOf, unsupported } from './document.js';
 
 export const JSON_TYPE = /^application\/([\w.-]+\+)?json\b/i;
 /** OpenAPI says to ignore parameters of these names. */

@@ -1,16 +1,16 @@
-import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { UserError } from '../../../base/errors.js';
-import { type Json, type JsonObject, own } from '../../../base/json.js';
+import { type Json, type JsonObject, listOf, objectOf, own } from '../../../base/json.js';
 import { measureJson } from '../../../base/json-size.js';
 import type { Limits } from '../../../base/limits.js';
+import { textOf } from '../../outbound/encode.js';
 import { isHttpUrl } from '../../outbound/endpoint.js';
 import { relaxSchema } from '../accept-schema.js';
 import { defineHttpTool } from '../http/define-http-tool.js';
-import { textOf } from '../http/url-template.js';
 import type { Skipped } from '../tool.js';
 import { JSON_TYPE, convertInputs } from './convert-inputs.js';
 import { createConverter } from './convert-schema.js';
-import { follow, listOf, objectOf, requireOpenApi, stringOf, unsupported } from './document.js';
+import { follow, requireOpenApi, stringOf, unsupported } from './document.js';
 
 export interface ImportOptions {
   baseUrl?: string;
@@ -66,7 +66,7 @@ export async function convertOperations(source: Json, options: ImportOptions, li
       );
     }
     // Compiling hundreds of schemas takes seconds.
-    await yieldTurn();
+    await yieldToEventLoop();
   }
 
   if (registrations.size > 0) return { registrations: [...registrations.values()], skipped };

@@ -1,5 +1,5 @@
-import { type Json, type JsonObject, isJsonObject, mapValues } from '../../../base/json.js';
-import { follow, listOf, lookUp, objectOf, unsupported } from './document.js';
+import { type Json, type JsonObject, isJsonObject, listOf, mapValues, objectOf } from '../../../base/json.js';
+import { follow, lookUp, unsupported } from './document.js';
 
 const words = (text: string) => new Set(text.split(/\s+/));
 const HOLDS_ONE = words('items additionalProperties unevaluatedProperties not contains propertyNames if then else');

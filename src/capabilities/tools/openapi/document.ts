@@ -1,20 +1,12 @@
 import { unescape } from 'node:querystring';
 import { UserError } from '../../../base/errors.js';
-import { type Json, type JsonObject, isJsonObject, own } from '../../../base/json.js';
+import { type Json, type JsonObject, objectOf, own } from '../../../base/json.js';
 
 const LONGEST_CHAIN = 20;
 
 /** Why one operation cannot be a tool. The others still can. */
 export function unsupported(reason: string, code = 'INPUT_INVALID'): UserError {
   return new UserError(code, reason, 'document');
-}
-
-export function objectOf(value: Json | undefined): JsonObject {
-  return isJsonObject(value) ? value : {};
-}
-
-export function listOf(value: Json | undefined): Json[] {
-  return Array.isArray(value) ? value : [];
 }
 
 export function stringOf(value: Json | undefined): string | undefined {

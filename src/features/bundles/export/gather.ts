@@ -9,9 +9,9 @@ import type { StoredSettings } from '../../../capabilities/tools/tool-kind.js';
 import type { Capability, Transaction } from '../../../db/database.js';
 import { type Reference, referencesOf } from '../../../ir/check.js';
 import type { RequestContext } from '../../context.js';
+import { type Linked, selectLinked } from '../../workflows/linked.js';
 import type { Workflow } from '../../workflows/workflows.js';
 import { requireWithinBundleLimit } from '../limit.js';
-import { type Linked, selectLinked } from '../linked.js';
 
 interface Needed extends Reference {
   stored?: Pick<Capability, 'kind' | 'settings'>;

@@ -1,14 +1,14 @@
 import { type Json, type JsonObject, isJsonObject } from '../../../base/json.js';
+import { sortedBy } from '../../../base/sorted-by.js';
 import type { Transaction } from '../../../db/database.js';
 import { referencesOf } from '../../../ir/check.js';
 import { selectCases } from '../../cases/store.js';
 import type { RequestContext } from '../../context.js';
 import { findChildren } from '../../workflows/children.js';
 import { selectDraftIr } from '../../workflows/drafts.js';
+import { selectLinked } from '../../workflows/linked.js';
 import type { Workflow } from '../../workflows/workflows.js';
 import type { BundledChild } from '../format.js';
-import { selectLinked } from '../linked.js';
-import { sortedBy } from '../order.js';
 
 /** The order of keys counts, since it shows in outputs, forms and prompts. A stored `id` need not be the key. */
 function isSameIr(stored: Json, given: JsonObject, { key }: Workflow): boolean {

@@ -1,4 +1,4 @@
-import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { UserError } from '../../../base/errors.js';
 import type { JsonObject } from '../../../base/json.js';
 import { nearest } from '../../../base/nearest.js';
@@ -29,7 +29,7 @@ export async function mapNames({ language }: RequestContext, given: Contents, na
   const keyFor = (name: string) => rename({ kind: 'workflow', name });
 
   async function mapIr(ir: JsonObject, id: string): Promise<JsonObject> {
-    await yieldToOthers();
+    await yieldToEventLoop();
     return { ...(names.length > 0 ? renameReferences(ir, language, rename) : ir), id };
   }
 

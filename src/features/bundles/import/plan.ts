@@ -1,4 +1,4 @@
-import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { may } from '../../../access/ability.js';
 import type { JsonObject } from '../../../base/json.js';
 import type { Transaction } from '../../../db/database.js';
@@ -46,7 +46,7 @@ export async function planImport(
     may(ctx.actor, 'create', 'Capability') && may(ctx.actor, 'start', 'Workflow', { workspaceId });
 
   async function visitIr(ir: JsonObject): Promise<void> {
-    await yieldToOthers();
+    await yieldToEventLoop();
     await visit(referencesOf(ir, ctx.language));
   }
 

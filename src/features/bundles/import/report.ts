@@ -1,10 +1,10 @@
 import { UserError } from '../../../base/errors.js';
 import type { JsonObject } from '../../../base/json.js';
 import { required } from '../../../base/required.js';
+import { sortedBy } from '../../../base/sorted-by.js';
 import type { Diagnostic } from '../../../ir/diagnostic.js';
 import { quote } from '../../../ir/findings.js';
 import type { Workflow } from '../../workflows/workflows.js';
-import { sortedBy } from '../order.js';
 import type { Rejected } from './create-children.js';
 import type { Plan } from './plan.js';
 import type { Contents } from './read-contents.js';

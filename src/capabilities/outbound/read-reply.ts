@@ -1,3 +1,5 @@
+import type { Json } from '../../base/json.js';
+import { parseJson } from '../../base/parse-json.js';
 import { hideLinks } from '../files/links.js';
 
 /** A reply's body in the charset that it declares, or else in UTF-8, without the file links that it repeats. */
@@ -15,5 +17,16 @@ function decoderFor(contentType: string) {
     return new TextDecoder(charset);
   } catch {
     return new TextDecoder();
+  }
+}
+
+/** Servers often mislabel an object or a list, but plain text such as `1.10` has to stay as it is. */
+export function readResult(body: string, contentType: string): Json {
+  if (body === '') return null;
+  if (!/json/i.test(contentType) && !/^\s*[{[]/.test(body)) return body;
+  try {
+    return parseJson(body);
+  } catch {
+    return body;
   }
 }

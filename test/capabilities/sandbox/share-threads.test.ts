@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { createTurns } from '../../../src/capabilities/sandbox/turns.js';
+import { shareThreads } from '../../../src/capabilities/sandbox/share-threads.js';
 
 test("a newcomer's turn comes before the backlogs of those who fill the threads", async () => {
-  const takeTurn = createTurns(2);
+  const takeTurn = shareThreads(2);
   const { signal } = new AbortController();
   const order = [];
 
