@@ -1,20 +1,20 @@
 import { unzipSync, zipSync } from 'fflate';
 import { StepError } from '../../../base/errors.js';
-import { mapValues } from '../../../base/json.js';
 import { type Document, damaged } from './document.js';
+
+export type Parts = Record<string, Uint8Array>;
 
 /** Parsed XML takes several times its size. */
 const MEMORY_PER_BYTE = 4;
 
 /**
- * An Office document is a zip archive, and its parsers would inflate it without end. They get a copy that has only the
+ * An Office document is a zip archive, and its parsers would inflate it without end. `parse` gets only the
  * XML parts, already inflated, each to no more than the size that it declares.
  */
 export async function parseOffice<T>(
   { bytes, limits }: Document,
   format: string,
-  parse: (archive: Buffer) => Promise<T>,
-  amend = (part: Uint8Array) => part,
+  parse: (parts: Parts) => Promise<T>,
 ): Promise<T> {
   const limit = Math.floor(limits.documentMemoryBytes / MEMORY_PER_BYTE);
   let total = 0;
@@ -29,8 +29,12 @@ export async function parseOffice<T>(
         });
       },
     });
-    return await parse(Buffer.from(zipSync(mapValues(parts, amend), { level: 0 }).buffer));
+    return await parse(parts);
   } catch (error) {
     throw error instanceof StepError ? error : damaged(format);
   }
+}
+
+export function archiveOf(parts: Parts): Buffer {
+  return Buffer.from(zipSync(parts, { level: 0 }).buffer);
 }

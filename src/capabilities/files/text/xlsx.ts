@@ -1,39 +1,83 @@
+import { strFromU8, strToU8 } from 'fflate';
 import readWorkbook from 'read-excel-file/node';
+import { mapValues } from '../../../base/json.js';
 import type { Document } from './document.js';
-import { parseOffice } from './office.js';
+import { type Parts, archiveOf, parseOffice } from './office.js';
+import { type PrintNumber, printPlain, printersByStyle } from './xlsx-numbers.js';
+import { elementsOf } from './xml-elements.js';
 
-/** Excel keeps 15 digits. Any further ones are noise, as in 0.30000000000000004. */
-const numbers = new Intl.NumberFormat('en', { maximumSignificantDigits: 15, useGrouping: false });
+/** A cell's prefix, attributes, formula and value. Those with inline text do not match. */
+const CELL =
+  /<(\w+:|)c(\s[^<>]*)>\s*(?:<\1f\b[^<>]*(?:\/>|>([^<]*)<\/\1f>)\s*)?(?:<\1v\b[^<>]*(?:\/>|>([^<]*)<\/\1v>)\s*)?<\/\1c>/g;
 
 /** Each sheet is a heading, then its rows as CSV. */
-export async function readXlsx(document: Document): Promise<string> {
-  const sheets = await parseOffice(document, 'XLSX', (archive) => readWorkbook(archive), errorsAsText);
-  return sheets
-    .map(({ sheet, data }) => {
-      const rows = data.filter((row) => row.some((cell) => cell !== null));
-      return [`# ${sheet}`, ...rows.map((row) => row.map(printCell).join(','))].join('\n');
-    })
-    .join('\n\n');
+export function readXlsx(document: Document): Promise<string> {
+  return parseOffice(document, 'XLSX', async (parts) => {
+    const workbook = textOf(parts, 'xl/workbook.xml');
+    const printers = printersByStyle(stylesOf(parts), workbook);
+    const amended = mapValues(parts, (part) =>
+      Buffer.from(part.buffer, part.byteOffset, part.length).includes('sheetData')
+        ? spellOutSheet(part, printers)
+        : part,
+    );
+    const hidden = new Set(
+      elementsOf(workbook, 'sheet', 'sheets').flatMap(({ name, state }) => (/hidden/i.test(state ?? '') ? [name] : [])),
+    );
+    const sheets = await readWorkbook(archiveOf(amended));
+    return (
+      sheets
+        // A sheet that is a chart has no data, whatever the library's types say.
+        .filter(({ data }) => Array.isArray(data))
+        .map(({ sheet, data }) => printSheet(hidden.has(sheet) ? `${sheet} (hidden)` : sheet, data))
+        .join('\n\n')
+    );
+  });
 }
 
-/** The library reads a cell such as #DIV/0! as empty, which would hide that a value is missing. */
-function errorsAsText(part: Uint8Array): Uint8Array {
-  const xml = Buffer.from(part).toString('latin1');
-  return Buffer.from(xml.replace(/(<(?:\w+:)?c\s[^<>]*?)\bt="e"/g, '$1t="str"'), 'latin1');
+function textOf(parts: Parts, name: string): string {
+  return strFromU8(parts[name] ?? new Uint8Array());
+}
+
+function stylesOf(parts: Parts): string {
+  const links = elementsOf(textOf(parts, 'xl/_rels/workbook.xml.rels'), 'Relationship', 'Relationships');
+  const target = links.find(({ Type }) => Type?.endsWith('/styles'))?.Target ?? 'styles.xml';
+  return textOf(parts, target.startsWith('/') ? target.slice(1) : `xl/${target}`);
+}
+
+/** Row by row, since `replace` holds all of its matches at once. */
+function spellOutSheet(sheet: Uint8Array, printers: PrintNumber[]): Uint8Array {
+  const rows = strFromU8(sheet).split('row>');
+  return strToU8(rows.map((row) => spellOutCells(row, printers)).join('row>'));
+}
+
+/**
+ * Turns numbers into text, since the library does not tell their formats. Also errors such as #DIV/0! and formulas that
+ * were never calculated, which it reads as empty, hiding that a value is missing.
+ */
+function spellOutCells(row: string, printers: PrintNumber[]): string {
+  return row.replace(CELL, (cell, prefix: string, attributes: string, formula?: string, value?: string) => {
+    const type = /\st=["'](\w+)/.exec(attributes)?.[1] ?? 'n';
+    const print = printers[Number(/\ss=["'](\d+)/.exec(attributes)?.[1] ?? 0)] ?? printPlain;
+    const asText = (xml: string) =>
+      `<${prefix}c t="str"${attributes.replace(/\st=\S+/, '')}><${prefix}v>${xml}</${prefix}v></${prefix}c>`;
+
+    if (!value) return formula && type === 'n' ? asText(`=${formula}`) : cell;
+    if (type === 'e') return asText(value);
+    // The library would take this for the server's time zone.
+    if (type === 'd') return asText(value.replace('T', ' ').replace(/( 00:00:00)?(\.0+)?Z?$/, ''));
+    if (type !== 'n') return cell;
+    return asText(print(Number(value)).replaceAll('&', '&amp;').replaceAll('<', '&lt;'));
+  });
+}
+
+function printSheet(name: string, rows: unknown[][]): string {
+  const filled = rows.filter((row) => row.some((cell) => cell !== null));
+  return [`# ${name}`, ...filled.map((row) => row.map(printCell).join(','))].join('\n');
 }
 
 function printCell(cell: unknown): string {
-  if (cell instanceof Date) return printDate(cell);
-  if (typeof cell === 'number') return Number.isSafeInteger(cell) ? String(cell) : numbers.format(cell);
-  if (typeof cell === 'boolean') return String(cell);
+  if (cell instanceof Date) return cell.toJSON();
+  if (typeof cell === 'boolean' || typeof cell === 'number') return String(cell);
   if (typeof cell !== 'string') return '';
   return /[",\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell;
-}
-
-/** A cell has no time zone, and holds its time as an inexact fraction of a day. A time alone is one of day zero. */
-function printDate(date: Date): string {
-  const iso = new Date(Math.round(date.getTime() / 1000) * 1000).toJSON() ?? '';
-  const [day, time] = [iso.slice(0, 10), iso.slice(11, 19)];
-  if (day === '1899-12-30') return time;
-  return time === '00:00:00' ? day : `${day} ${time}`.trim();
 }
