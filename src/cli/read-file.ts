@@ -1,6 +1,6 @@
-import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
+import { decodeText } from '../base/decode-text.js';
 import { UserError, messageOf } from '../base/errors.js';
 import { type DocumentLimits, readDocument } from '../ir/text/read-document.js';
 
@@ -15,10 +15,10 @@ export async function readDocumentFile(path: string, limits: DocumentLimits) {
   if (bytes.length > most) {
     throw new UserError('LIMIT_EXCEEDED', `${path} is larger than the limit of ${most} bytes.`);
   }
-  if (!isUtf8(bytes)) throw new UserError('FILE_UNREADABLE', `${path} is not in UTF-8. Save it in that encoding.`);
+  const text = decodeText(bytes);
+  if (text === undefined) throw new UserError('FILE_UNREADABLE', `${path} is not in UTF-8. Save it in that encoding.`);
 
   try {
-    const text = new TextDecoder().decode(bytes);
     const document = readDocument(text, limits);
     return {
       ...document,

@@ -5,7 +5,8 @@ import type { Limits } from '../base/limits.js';
 import { nearest } from '../base/nearest.js';
 import { isSafeNumber } from '../base/parse-json.js';
 import type { Field, Fields } from './field.js';
-import { FieldMismatch, coerce, propertiesOf } from './values/coerce.js';
+import { FieldMismatch, coerce, propertiesOf, typeNames } from './values/coerce.js';
+import { exactNumber } from './values/numbers.js';
 import { kindOf, listChoices, nameOfPart, shorten } from './values/wording.js';
 
 /**
@@ -39,9 +40,16 @@ function accept(value: Json, field: Field, name: string, path: string): Json {
   try {
     return coerce(value, field, name);
   } catch (error) {
-    if (error instanceof FieldMismatch) throw new UserError('INPUT_INVALID', error.message, `${path}.${error.field}`);
-    throw error;
+    if (!(error instanceof FieldMismatch)) throw error;
+    throw new UserError('INPUT_INVALID', error.message + adviceOn(error), `${path}.${error.field}`);
   }
+}
+
+/** To the person who typed it, 1,234 or $5 is a number. The first is another one in Berlin than in Boston. */
+function adviceOn({ value, expected }: FieldMismatch): string {
+  const wantsNumber = expected === typeNames.number || expected === typeNames.integer;
+  if (!wantsNumber || typeof value !== 'string' || !/\d/.test(value) || exactNumber(value) !== undefined) return '';
+  return ` Write it like ${expected === typeNames.number ? '1234.5' : '1234'}, with no unit and nothing between the thousands.`;
 }
 
 function checkSize(object: JsonObject, path: string, limits: Limits): void {

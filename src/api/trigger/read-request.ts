@@ -1,20 +1,18 @@
 import type { FastifyRequest } from 'fastify';
-import { UserError, messageOf } from '../../base/errors.js';
+import { decodeText } from '../../base/decode-text.js';
+import { UserError } from '../../base/errors.js';
 import type { Json } from '../../base/json.js';
+import { readInput } from '../../ir/text/read-input.js';
 
 /** As GraphQL's `Int`, which is also the longest that a timer can wait. */
 const LARGEST_COUNT = 2 ** 31 - 1;
 
-const utf8 = new TextDecoder('utf-8', { fatal: true });
-
-/** A number that this rounds is past 2^53, and the run's check of its input refuses those. */
 export function readBody(body: Buffer | undefined): Json {
   if (!body?.length) return {};
-  try {
-    return JSON.parse(utf8.decode(body)) as Json;
-  } catch (error) {
-    throw new UserError('BAD_REQUEST', `The body must be the run's input, as JSON in UTF-8. ${messageOf(error)}.`);
-  }
+  const text = decodeText(body);
+  if (text === undefined)
+    throw new UserError('BAD_REQUEST', 'The body is not text in UTF-8. Send it in that encoding.');
+  return readInput(text, 'The body', 'BAD_REQUEST');
 }
 
 /** A misspelt parameter is refused, since ignoring it would run another version than was meant, or not wait. */

@@ -36,7 +36,8 @@ export async function mediaTypeOf(name: string, bytes: Uint8Array, claimed: stri
   const found = (await fileTypeFromBuffer(bytes).catch(() => undefined))?.mime;
   const named = textTypeOf(name);
   // Some signatures are so short that text can begin with one: "BMI,weight" is no bitmap, and UTF-16 is no MP3.
-  if (named && found !== 'application/pdf' && (found === 'audio/mpeg' || isUtf8(bytes))) return named;
+  const isText = found === 'audio/mpeg' || found === 'application/xml' || isUtf8(bytes);
+  if (named && found !== 'application/pdf' && isText) return named;
   const isCredible = /^[\w.+-]{1,100}\/[\w.+-]{1,100}$/.test(claimed) && !supportedMimeTypes.has(claimed);
   return found ?? named ?? (isCredible ? claimed : UNKNOWN);
 }

@@ -8,6 +8,7 @@ import { decideApproval } from '../../features/approvals/decide.js';
 import { reassignApproval } from '../../features/approvals/reassign.js';
 import { type RequestContext, createContext } from '../../features/context.js';
 import { createApiKey } from '../../features/keys/keys.js';
+import { readInput } from '../../ir/text/read-input.js';
 import { print } from '../terminal.js';
 import type { Prompt } from './prompt.js';
 
@@ -55,10 +56,9 @@ async function askForm(ask: Ask, form: Json, decide: (data: Json) => Promise<unk
   for (;;) {
     const line = await ask('Its values, as one line of JSON: ');
     try {
-      return await decide(JSON.parse(line || '{}') as Json);
+      return await decide(readInput(line || '{}', 'That'));
     } catch (error) {
-      const mendable = error instanceof SyntaxError || (error instanceof UserError && error.code === 'INPUT_INVALID');
-      if (!mendable) throw error;
+      if (!(error instanceof UserError && error.code === 'INPUT_INVALID')) throw error;
       print(process.stderr, error.message);
     }
   }

@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { operator } from '../../access/actor.js';
 import { authenticate } from '../../access/credentials.js';
 import { createWeft } from '../../app.js';
-import { UserError, messageOf } from '../../base/errors.js';
-import { type Json, isJsonObject } from '../../base/json.js';
+import { UserError } from '../../base/errors.js';
+import { isJsonObject } from '../../base/json.js';
 import { createLogger } from '../../base/log.js';
 import { type RequestContext, type Services, createContext } from '../../features/context.js';
 import { followRun } from '../../features/runs/follow-run.js';
@@ -16,6 +16,7 @@ import { createWorkspace } from '../../features/workspaces/workspaces.js';
 import { checkWorkflow } from '../../ir/check.js';
 import { hasErrors } from '../../ir/diagnostic.js';
 import type { Language } from '../../ir/node-spec.js';
+import { readInput } from '../../ir/text/read-input.js';
 import { createLanguage } from '../../nodes/language.js';
 import type { Extension } from '../../nodes/plugins/kit.js';
 import { catalogueOf, readCapabilitiesFile } from '../capabilities-file.js';
@@ -68,7 +69,7 @@ export async function run(path: string, options: RunOptions): Promise<void> {
 /** Finds what mistakes it can before the seconds that the database takes to start. */
 async function readRequest(path: string, options: RunOptions, language: Language, extension: Extension) {
   const { limits } = language;
-  const input = parseInput(options.input);
+  const input = readInput(options.input, '--input');
   const file = await readDocumentFile(path, limits);
   const mocks = options.mocks ? (await readDocumentFile(options.mocks, limits)).value : {};
   if (!isJsonObject(mocks)) throw new UserError('INPUT_INVALID', `${options.mocks} must hold results by node id.`);
@@ -83,14 +84,6 @@ async function readRequest(path: string, options: RunOptions, language: Language
   printDiagnostics(process.stderr, file, diagnostics);
   if (hasErrors(diagnostics)) throw new UserError('IR_INVALID', `${path} has errors, so it was not run.`);
   return { ir: file.value, input, mocks, capabilities };
-}
-
-function parseInput(text: string): Json {
-  try {
-    return JSON.parse(text) as Json;
-  } catch (error) {
-    throw new UserError('INPUT_INVALID', `--input is not JSON: ${messageOf(error)}`);
-  }
 }
 
 async function signInToNewTenant(services: Services): Promise<RequestContext> {

@@ -5,6 +5,7 @@ import { useAction } from '../api/use-action.js';
 import type { ToolsImportInput } from '../generated/graphql.js';
 import { graphql } from '../generated/index.js';
 import { FormDialog } from '../ui/form-dialog.js';
+import { readText } from '../ui/read-text.js';
 import { FieldList } from './field-list.js';
 import { type ControlProps, type Edits, type Field, type PathOf, headersField, toInput } from './fields.js';
 import type { Skipped } from './kind.js';
@@ -92,6 +93,9 @@ function ImportDialog({ onImported, onClose }: Props & { onClose(this: void): vo
 }
 
 function DocumentControl({ value, onChange, ...common }: ControlProps) {
+  const read = (file: File) =>
+    readText(file).then(onChange, ({ message }: Error) => notifications.show({ color: 'red', message }));
+
   return (
     <Stack gap={6} align="flex-start">
       <Textarea
@@ -103,7 +107,7 @@ function DocumentControl({ value, onChange, ...common }: ControlProps) {
         value={(value ?? '') as string}
         onChange={({ currentTarget }) => onChange(currentTarget.value)}
       />
-      <FileButton accept=".json,.yaml,.yml" onChange={(file) => void file?.text().then(onChange)}>
+      <FileButton accept=".json,.yaml,.yml" onChange={(file) => void (file && read(file))}>
         {(props) => (
           <Button {...props} variant="default" size="compact-sm" fw={400}>
             Read a file

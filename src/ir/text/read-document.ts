@@ -3,6 +3,7 @@ import { measureJson } from '../../base/json-size.js';
 import type { Json } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
 import { isSafeNumber } from '../../base/parse-json.js';
+import { findRepeatedKey } from './repeated-key.js';
 import { type Position, type YamlDocument, locate, parseYaml } from './yaml-document.js';
 import { valueOfYaml } from './yaml-value.js';
 
@@ -42,18 +43,10 @@ function readFaultlessJson(text: string, limits: Limits): Json | undefined {
     return undefined;
   }
   if (measureJson(value).depth > limits.jsonDepth) return undefined;
+  return hasOnlySafeNumbers(value) && findRepeatedKey(text) === undefined ? value : undefined;
+}
 
-  let keys = 0;
-  let safe = true;
-  const inspect = (part: Json) => {
-    if (typeof part === 'number') safe &&= isSafeNumber(part);
-    if (typeof part !== 'object' || part === null) return;
-    const children = Object.values(part);
-    if (!Array.isArray(part)) keys += children.length;
-    children.forEach(inspect);
-  };
-  inspect(value);
-  // JSON.parse keeps only the last of two equal keys, which leaves fewer keys than the text has colons.
-  const colons = text.replace(/\\./g, '').replace(/"[^"]*"|[^":]+/g, '').length;
-  return safe && keys === colons ? value : undefined;
+function hasOnlySafeNumbers(value: Json): boolean {
+  if (typeof value === 'number') return isSafeNumber(value);
+  return typeof value !== 'object' || value === null || Object.values(value).every(hasOnlySafeNumbers);
 }

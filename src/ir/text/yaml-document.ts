@@ -1,6 +1,7 @@
 import { type CST, Composer, type Document, Lexer, LineCounter, Parser, isMap, isNode, isScalar, isSeq } from 'yaml';
 import { UserError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
+import { findSlip } from './slips.js';
 
 /** Both count from 1. */
 export interface Position {
@@ -9,6 +10,7 @@ export interface Position {
 }
 
 export interface YamlDocument {
+  text: string;
   document: Document.Parsed;
   /** Where a second document starts, if the text has one. */
   nextAt: number | undefined;
@@ -29,7 +31,9 @@ export function tooDeep(position: Position, limits: Limits): UserError {
   );
 }
 
-export function parseYaml(text: string, limits: Limits, lexer?: Lexer): YamlDocument {
+export function parseYaml(saved: string, limits: Limits, lexer?: Lexer): YamlDocument {
+  // YAML ends a line at a lone CR too, and the library does not.
+  const text = saved.replace(/\r(?!\n)/g, '\n');
   const lines = new LineCounter();
   const positionAt = (offset: number) => {
     const { line, col } = lines.linePos(offset);
@@ -57,11 +61,13 @@ export function parseYaml(text: string, limits: Limits, lexer?: Lexer): YamlDocu
   const [document, next] = composer.compose(tokens(), true, text.length);
   const fault = document?.errors[0];
   if (fault && !lexer && /^app:/m.test(text) && /^workflow:/m.test(text)) return parseYaml(text, limits, difyLexer());
-  if (fault) refuseForeignSyntax(text.slice(0, fault.pos[1] + '```'.length), positionAt);
+  const slip = fault && findSlip(text, fault.pos);
+  if (slip) throw refusal('IR_INVALID', positionAt(slip.offset), slip.problem);
   return {
+    text,
     document: document as Document.Parsed,
     nextAt: next?.range[0],
-    meantAsJson: /^\s*\{\s*"/.test(text),
+    meantAsJson: /^[\s[]*\{\s*["'/]/.test(text),
     positionAt,
   };
 }
@@ -81,17 +87,6 @@ function difyLexer(): Lexer {
     return state;
   };
   return lexer;
-}
-
-/** YAML reads these as text and stumbles later. Only the margin counts, since an indented one may be part of a text. */
-function refuseForeignSyntax(upToFault: string, positionAt: YamlDocument['positionAt']): void {
-  const found = /^(?:```|\/[/*])/m.exec(upToFault);
-  if (!found) return;
-  const problem =
-    found[0] === '```'
-      ? 'this is a Markdown code fence. Keep only what lies between the two lines of ```.'
-      : `${found[0]} starts a comment in neither JSON nor YAML. Remove the comment, or in YAML start it with #.`;
-  throw refusal('IR_INVALID', positionAt(found.index), problem);
 }
 
 /** The composer makes an `Error` for every fault, and has no option to stop: a million stray commas take many seconds. */

@@ -65,12 +65,68 @@ test('an XLSX gives every sheet, with dates as dates and numbers as typed', asyn
   ]);
 });
 
-test('an error in a cell is shown, not left empty', async () => {
-  const parts = unzipSync(await xlsxOf({ Sheet: [[1, 2]] }));
-  const name = 'xl/worksheets/sheet1.xml';
-  const sheet = strFromU8(parts[name]).replace(/<c r="B1".*?<\/c>/, '<c r="B1" t="e"><v>#DIV/0!</v></c>');
+/** A workbook with a change to its XML, for what the library that writes it cannot say. */
+async function edited(workbook, part, from, to) {
+  const parts = unzipSync(await workbook);
+  const xml = strFromU8(parts[`xl/${part}`]);
+  expect(xml).toMatch(from);
+  return zipSync({ ...parts, [`xl/${part}`]: strToU8(xml.replace(from, to)) });
+}
 
-  expect(await read('book.xlsx', zipSync({ ...parts, [name]: strToU8(sheet) }))).toBe('# Sheet\n1,#DIV/0!');
+const formatted = (value, format) => ({ value, type: Number, format });
+
+test('a number in an XLSX is what its format makes it', async () => {
+  const cells = [
+    [501, '00000', '00501'],
+    [42, '"R&D-"000\\-0', 'R&D-004-2'],
+    [4.5, '00', '4.5'],
+    [1234.567, '#,##0.00 "EUR"', '1234.567'],
+    [0.15, '0%', '0.15'],
+    [3, '0 "days"', '3'],
+    [45717, 'yyyymmdd', '2025-03-01'],
+    [45717.604166666, 'yyyy-mm-ddThh:mm:ss', '2025-03-01 14:30:00'],
+    [1.5, '[h]:mm', '36:00:00'],
+    [83.45 / 86_400, 'mm:ss.00', '00:01:23.450'],
+  ];
+  const workbook = xlsxOf({ S: cells.map(([value, format]) => [formatted(value, format)]) });
+
+  expect((await read('book.xlsx', workbook)).split('\n')).toEqual(['# S', ...cells.map((cell) => cell[2])]);
+});
+
+test.for([
+  ['an error', '<c r="B1" t="e"><f>1/0</f><v>#DIV/0!</v></c>', '1,#DIV/0!'],
+  ['a formula', '<c r="B1"><f>A1*2</f><v>2</v></c>', '1,2'],
+  ['a shared formula', '<c r="B1"><f t="shared" si="0"/><v>0.30000000000000004</v></c>', '1,0.3'],
+  ['a formula that was never calculated', '<c r="B1"><f>A1&lt;2</f><v/></c>', '1,=A1<2'],
+  ['a formula that gives no text', '<c r="B1" t="str"><f>""</f><v></v></c>', '1'],
+  ['a date as ISO text', '<c r="B1" t="d"><v>2025-03-01T14:30:00</v></c>', '1,2025-03-01 14:30:00'],
+])('a cell with %s is read', async ([, cell, row]) => {
+  const workbook = edited(xlsxOf({ S: [[1, 9]] }), 'worksheets/sheet1.xml', /<c r="B1".*?<\/c>/, cell);
+
+  expect(await read('book.xlsx', workbook)).toBe(`# S\n${row}`);
+});
+
+test.for(['1', 'true'])('dates count from 1904 where date1904 is %s', async (flag) => {
+  const cells = xlsxOf({ S: [[formatted(44255, 'd/m/yy'), formatted(0.375, 'h:mm')]] });
+  const workbook = edited(cells, 'workbook.xml', '<workbookPr', `<workbookPr date1904="${flag}"`);
+
+  expect(await read('book.xlsx', workbook)).toBe('# S\n2025-03-01,09:00:00');
+});
+
+test('a date in a built-in Chinese format is a date', async () => {
+  const cells = xlsxOf({ S: [[formatted(45717, '0.0')]] });
+
+  expect(await read('book.xlsx', edited(cells, 'styles.xml', /(?<=<xf [^>]*numFmtId=")\d{3}/, '31'))).toBe(
+    '# S\n2025-03-01',
+  );
+});
+
+test('a hidden sheet is marked, and a sheet that is a chart is left out', async () => {
+  const sheets = xlsxOf({ Chart: [[0]], Now: [[1]], Old: [[2]] });
+  const hidden = edited(sheets, 'workbook.xml', 'name="Old"', 'name="Old" state="hidden"');
+  const workbook = edited(hidden, '_rels/workbook.xml.rels', 'relationships/worksheet', 'relationships/chartsheet');
+
+  expect(await read('book.xlsx', workbook)).toBe('# Now\n1\n\n# Old (hidden)\n2');
 });
 
 test('HTML gives what a reader sees', async () => {
@@ -101,6 +157,10 @@ test.for([
   ['weights.CSV', 'BMI,weight\n21,70', 'BMI,weight\n21,70'],
   ['README.md', '# Title\n\n*Text*', '# Title\n\n*Text*'],
   ['empty.txt', '', ''],
+  ['notepad.txt', Buffer.from('\uFEFFZoë\t名字\r\n', 'utf16le'), 'Zoë\t名字\n'],
+  ['big-endian.csv', Buffer.from('\uFEFFZoë,1', 'utf16le').swap16(), 'Zoë,1'],
+  ['mended.txt', 'Zo\uFFFD', 'Zo\uFFFD'],
+  ['page.xhtml', Buffer.from('\uFEFF<?xml version="1.0"?><p>Zoë</p>', 'utf16le'), 'Zoë'],
 ])('%s is read as it is', async ([name, content, text]) => {
   expect(await read(name, content)).toBe(text);
 });
@@ -117,7 +177,7 @@ test.for([
   ['empty.pdf', () => '', /empty/],
   ['picture.gif', () => 'GIF89a\x01\0\x01\0', /cannot be read as text \(image\/gif\)/],
   ['gbk.csv', () => Buffer.from('c3fbd7d62cbdf0b6ee', 'hex'), /not text in UTF-8/],
-  ['utf-16.txt', () => Buffer.from('\uFEFFText', 'utf16le'), /not text in UTF-8/],
+  ['windows-1252.csv', () => Buffer.from('Zoë,1', 'latin1'), /not text in UTF-8/],
   ['unmarked-utf-16.txt', () => Buffer.from('Text', 'utf16le'), /holds NUL/],
 ])('%s is refused with the reason', async ([name, make, reason]) => {
   await expect(read(name, make())).rejects.toMatchObject({

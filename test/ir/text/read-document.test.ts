@@ -12,6 +12,19 @@ test.for([
     { version: 1, on: 'no', day: '2030-01-31', zip: '01234', '1.10': 'x' },
   ],
   ['__proto__: { a: 1 }', JSON.parse('{"__proto__": {"a": 1}}')],
+  ['a:\r  b: 1\r  c: |\r    two\r    lines\r', { a: { b: 1, c: 'two\nlines\n' } }],
+  ['phone: +4930123456\nstep: +5', { phone: '+4930123456', step: 5 }],
+  [
+    'a: &a { x: 1, y: 1 }\nb: &b { y: 2, z: 2 }\nc: { x: 3, <<: [*a, *b] }\nd:\n  <<: *b\n  z: 4',
+    { a: { x: 1, y: 1 }, b: { y: 2, z: 2 }, c: { x: 3, y: 1, z: 2 }, d: { z: 4, y: 2 } },
+  ],
+  ['{"<<": {"a": {"a": ":"}, "b": [{"a": 1}, {"a": 2}]}}', { '<<': { a: { a: ':' }, b: [{ a: 1 }, { a: 2 }] } }],
+  ["{'a': 'b', 'c': True,}", { a: 'b', c: true }],
+  [
+    'a: b # 1\nc: d #why\ne: # none\nf: “g” or “h”\ni: "“j” #1"\nk:\n#l: 1',
+    { a: 'b', c: 'd', e: null, f: '“g” or “h”', i: '“j” #1', k: null },
+  ],
+  ['bundleVersion: 1\na: “b”\nc: \u3000d', { bundleVersion: 1, a: '“b”', c: '\u3000d' }],
 ])('%j is read', ([text, expected]) => {
   expect(JSON.stringify(readDocument(text, limits).value)).toBe(JSON.stringify(expected));
 });
@@ -37,6 +50,21 @@ test.for([
   ['a: &self [*self]', 'names no earlier anchor'],
   ['a: 1\n---\nb: 2', 'line 2, column 1: a second document'],
   ['# nothing', 'empty'],
+  ['[{ /* why */ "a": 1 }]', 'line 1, column 4: this is not JSON'],
+  ["{'a': 'two\\nlines'}", 'line 1, column 7: this is not JSON, and within single quotes'],
+  ["{'a': None}", 'line 1, column 7: this is not JSON'],
+  ['{“a”: “b”}', 'line 1, column 2: these quotes are curly'],
+  ['{\n  “a”: “b: c”\n}', 'these quotes are curly'],
+  ['orderId: “A-1001”', 'line 1, column 10: these quotes are curly'],
+  ['a:\n\u00A0\u00A0b: 1', 'line 2, column 1: this is a no-break or wide space'],
+  ['a:\u00A01\nb: 2', 'line 1, column 3: this is a no-break or wide space'],
+  ['a: 1\nb：2\nc: 3', 'line 2, column 2: this colon is a full-width one'],
+  ['a:\n\tb: 1', 'line 2, column 1: this line is indented with a tab'],
+  ['title: Order #12 is late', 'line 1, column 14: YAML drops this as a comment'],
+  ['title: Order #{{id}}', 'line 1, column 14: YAML drops this as a comment'],
+  ['channel: #sales\nb: 1', 'line 1, column 10: YAML drops this as a comment'],
+  ['a: { title: Hello, world }', 'line 1, column 20: the key "world" has no value. Within { }'],
+  ['a: { total: 1,234 }', 'the key "234" has no value'],
 ])('%j is refused: %s', ([text, cause]) => {
   expect(() => readDocument(text, limits)).toThrow(
     expect.objectContaining({ code: 'IR_INVALID', message: expect.stringContaining(cause) }),

@@ -1,5 +1,5 @@
-import { isUtf8 } from 'node:buffer';
 import { extname } from 'node:path';
+import { decodeText } from '../../../base/decode-text.js';
 import { StepError } from '../../../base/errors.js';
 import { isTextType } from '../media-type.js';
 import { type Document, damaged, encrypted, unreadable } from './document.js';
@@ -44,8 +44,10 @@ async function readByType(document: Document): Promise<string> {
 }
 
 function decode(bytes: Uint8Array): string {
-  const hint = 'Save it as text with the encoding UTF-8. In Excel, choose "CSV UTF-8".';
-  if (!isUtf8(bytes)) throw unreadable('is not text in UTF-8', hint);
-  if (bytes.includes(0)) throw unreadable('holds NUL characters, as binary data and UTF-16 do', hint);
-  return new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
+  const text = decodeText(bytes);
+  if (text !== undefined) return text.replace(/\r\n?/g, '\n');
+  throw unreadable(
+    'is not text in UTF-8: it is in another encoding, or holds NUL characters',
+    'Save it as text with the encoding UTF-8. In Excel, choose "CSV UTF-8".',
+  );
 }

@@ -1,0 +1,22 @@
+import { UserError, messageOf } from '../../base/errors.js';
+import type { Json } from '../../base/json.js';
+import { show } from '../values/wording.js';
+import { findRepeatedKey } from './repeated-key.js';
+
+/**
+ * A run's input or a form's values, as JSON text. `subject` starts the message of a refusal, which has the `code`.
+ * A number that this rounds is past 2^53, and `acceptFields` refuses those.
+ */
+export function readInput(saved: string, subject: string, code = 'INPUT_INVALID'): Json {
+  const text = saved.replace(/^\uFEFF/, '');
+  let value: Json;
+  try {
+    value = JSON.parse(text) as Json;
+  } catch (error) {
+    const advice = 'Put keys and text in straight double quotes, and leave out comments and a last comma.';
+    throw new UserError(code, `${subject} is not JSON: ${messageOf(error)}. ${advice}`);
+  }
+  const key = findRepeatedKey(text);
+  if (key !== undefined) throw new UserError(code, `${subject} has the key ${show(key)} twice. Remove one.`);
+  return value;
+}
