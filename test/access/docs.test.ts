@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { PAGE, withPermissionTable } from '../../scripts/permission-table.js';
+import { blocksOf } from '../support/manual.js';
 import { test } from '../support/weft.js';
 
 const page = readFileSync(PAGE, 'utf8');
@@ -12,9 +13,7 @@ test('the table of permissions is what `npm run permissions` writes', () => {
 });
 
 test('the examples invite a member, who joins, signs in and learns what they may do', async ({ weft }) => {
-  const [invite, join, signIn, createRole, me, ...untested] = [...page.matchAll(/```graphql\n(.*?)```/gs)].map(
-    ([, text]) => text,
-  );
+  const [invite, join, signIn, createRole, me, ...untested] = blocksOf('docs/administration.md', 'graphql');
   const account = { tenant: weft.slug, email: 'member@example.com', name: 'Member', password: 'four words in a row' };
 
   const { invitationCreate } = await weft.query(invite, account);

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { stringify } from 'yaml';
 import { calling, exportOf, saying } from '../support/bundles.js';
+import { blocksOf } from '../support/manual.js';
 import { root, runWeft } from '../support/process.js';
 import { createScratch } from '../support/scratch.js';
 import { reply } from '../support/tool-server.js';
 import { test } from '../support/weft.js';
 
-const page = readFileSync(join(root, 'docs/moving.md'), 'utf8');
-const [exporting, previewing, importing, pushing] = page.match(/^weft .*/gm);
+const [exporting, previewing, importing, pushing] = blocksOf('docs/moving.md', 'sh').join('').trim().split('\n');
 const asking = { id: 'ask', type: 'llm', model: 'default', promptTemplate: 'Hi', next: [] };
 
 const terminal =
@@ -30,7 +30,7 @@ test('the commands of the manual move a workflow to another tenant', async ({ se
 
   const preview = await there(previewing);
   expect(preview.code).toBe(1);
-  expect(preview.stdout).toContain(/^```text\n([^]*?)^```/m.exec(page)[1]);
+  expect(preview.stdout).toContain(blocksOf('docs/moving.md', 'text')[0]);
 
   expect(await there(importing)).toMatchObject({
     code: 0,

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { chain } from '../support/flows.js';
+import { blocksOf } from '../support/manual.js';
 import { runWeft } from '../support/process.js';
 import { createScratch } from '../support/scratch.js';
 
-const page = readFileSync('docs/testing.md', 'utf8');
-const blockOf = (language) => new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, 'm').exec(page)[1];
+const blockOf = (language) => blocksOf('docs/testing.md', language)[0];
 
 // Nothing listens there, so a command that opened a database would fail.
 const env = { DATABASE_URL: 'postgres://127.0.0.1:1/none' };

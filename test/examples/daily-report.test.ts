@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { registerConnection, startMailServer } from '../support/connections.js';
+import { blocksOf } from '../support/manual.js';
 import { createStillClock } from '../support/schedules.js';
 import { testWith } from '../support/weft.js';
 
 const clock = createStillClock('2027-03-26T12:00:00Z');
 const test = testWith({ clock });
 
-const page = readFileSync('docs/triggers.md', 'utf8');
-const [create, inspect, ...untested] = [...page.matchAll(/```graphql\n(.*?)```/gs)].map(([, text]) => text);
+const [create, inspect, ...untested] = blocksOf('docs/triggers.md', 'graphql');
 
 test("the manual's schedule mails a report at seven in Paris, also once the clocks have changed", async ({
   server,

@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished } from 'vitest';
 import { startLoopback } from '../support/loopback.js';
+import { blocksOf } from '../support/manual.js';
 import { startProvider } from '../support/oidc-provider.js';
 import { test } from '../support/weft.js';
 
@@ -41,8 +41,7 @@ test('the examples set a provider and sign in, across a restart, and the secret 
   server,
   weft,
 }) => {
-  const page = readFileSync(new URL('../../docs/single-sign-on.md', import.meta.url), 'utf8');
-  const [set, start, end, ...untested] = Array.from(page.matchAll(/```graphql\n(.*?)```/gs), ([, text]) => text);
+  const [set, start, end, ...untested] = blocksOf('docs/single-sign-on.md', 'graphql');
   const provider = await startProvider();
   provider.claims = person('a', { email: 'A@Example.com', groups: ['support', 'other'] });
   let sent;

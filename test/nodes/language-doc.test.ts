@@ -6,13 +6,14 @@ import { createLanguage } from '../../src/nodes/language.js';
 import { registerAgent } from '../support/agents.js';
 import { registerConnection, startMailServer } from '../support/connections.js';
 import { createBase } from '../support/knowledge.js';
+import { fencesIn, readPage } from '../support/manual.js';
 import { test } from '../support/weft.js';
 
-const page = readFileSync('docs/language.md', 'utf8');
+const page = readPage('docs/language.md');
 
 /** An example's comments are YAML too: what the run is given, what its tool, model or reviewer answers, and its end. */
 const examples = page.split(/^#+ (?=[A-Z`])/m).flatMap((section) =>
-  Array.from(section.matchAll(/^```yaml\n(.*?)^```/gms), ([, yaml]) => ({
+  fencesIn(section).map(({ text: yaml }) => ({
     heading: section.split('\n')[0],
     ir: { name: 'Example', ...parse(yaml) },
     story: parse(yaml.match(/(?<=^# ).*/gm).join('\n')),

@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
 import { members } from '../../access/operations/rows.js';
-import { curlCommandsIn } from '../../support/curl.js';
 import { approvalFlow, chain, echoFlow } from '../../support/flows.js';
 import { outcomeOf, postRun } from '../../support/http-trigger.js';
+import { blocksOf, shownJson } from '../../support/manual.js';
 import { createSchedule } from '../../support/schedules.js';
 import { testWith } from '../../support/weft.js';
 
@@ -25,8 +25,7 @@ async function publishHeld(weft, tools) {
 }
 
 test("the manual's commands start a run, read it and follow it", async ({ server, weft }) => {
-  const page = readFileSync('docs/triggers.md', 'utf8');
-  const [start, startAtOnce, read, follow, ...untested] = curlCommandsIn(page);
+  const [start, startAtOnce, read, follow, ...untested] = blocksOf('docs/triggers.md', 'sh');
   await weft.publish(JSON.parse(readFileSync('examples/expense-approval.json', 'utf8')));
   const env = {
     PATH: process.env.PATH,
@@ -36,9 +35,7 @@ test("the manual's commands start a run, read it and follow it", async ({ server
   };
   const paste = async (command, RUN?) =>
     (await promisify(execFile)('sh', ['-c', command], { env: { ...env, RUN } })).stdout;
-  const shown = JSON.parse(/```json\n(.*?)```/s.exec(page)[1], (_, value) =>
-    String(value).endsWith('…') ? expect.stringContaining(value.slice(0, -1)) : value,
-  );
+  const shown = shownJson(blocksOf('docs/triggers.md', 'json')[0]);
 
   expect(JSON.parse(await paste(start))).toEqual(shown);
   const { id, status } = JSON.parse(await paste(startAtOnce));

@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { defaultLimits } from '../../../src/base/limits.js';
 import { provideTools } from '../../../src/capabilities/tools/code-tools.js';
 import { StepError, defineTool } from '../../../src/index.js';
 import { runTool } from '../../support/calls.js';
+import { blocksOf } from '../../support/manual.js';
 import { hang, reply } from '../../support/tool-server.js';
 import { testWith } from '../../support/weft.js';
 
@@ -111,7 +111,7 @@ describe('an OpenAPI import', () => {
   };
 
   test("sends the manual's example where its document says", async ({ weft, tools }) => {
-    const [, document] = /```yaml\n(openapi.*?)```/s.exec(readFileSync('docs/tools.md', 'utf8'))!;
+    const [document] = blocksOf('docs/tools.md', 'yaml');
     tools.route('/v1/orders/:id/refunds', { ok: true });
     const headers = { 'X-Api-Key': 'key-8d1f0c2b' };
     await weft.mutate('toolsImport', { document, baseUrl: `${tools.url}/v1/`, headers, prefix: 'shop_' });

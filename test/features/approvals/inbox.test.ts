@@ -1,13 +1,12 @@
-import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { parse } from 'yaml';
 import { chain } from '../../support/flows.js';
+import { fencesIn, readPage } from '../../support/manual.js';
 import { test } from '../../support/weft.js';
 import { HOUR, approvers, ask, listed } from './asking.js';
 
 test('the example of the manual runs', async ({ weft }) => {
-  const page = readFileSync(new URL('../../../docs/approvals.md', import.meta.url), 'utf8');
-  const [ir, inbox] = [...page.matchAll(/```\w+\n(.*?)```/gs)].map(([, text]) => text);
+  const [ir, inbox] = fencesIn(readPage('docs/approvals.md')).map(({ text }) => text);
   const [manager, claimant] = [await weft.member('approver'), await weft.member('runner', { name: 'Claimant' })];
   const workflow = claimant.workflow(await weft.publish(parse(ir)));
   const run = await workflow.start({ manager: manager.email }).untilWaiting();

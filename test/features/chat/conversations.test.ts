@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { parse } from 'yaml';
 import { chatWith, reply } from '../../support/chat.js';
 import { approvalFlow, chain } from '../../support/flows.js';
+import { blocksOf } from '../../support/manual.js';
 import { test } from '../../support/weft.js';
 
 const DAY = 24 * 60 * 60_000;
@@ -97,9 +97,7 @@ test('a message that is refused leaves no conversation', async ({ weft }) => {
 });
 
 test('the examples of the manual work', async ({ weft, model }) => {
-  const page = readFileSync('docs/chat.md', 'utf8');
-  const blocks = (kind) =>
-    Array.from(page.matchAll(new RegExp(`^\`\`\`${kind}\n(.*?)^\`\`\``, 'gms')), ([, text]) => text);
+  const blocks = (language) => blocksOf('docs/chat.md', language);
   const [send, follow] = blocks('graphql');
   model.script('Hello!');
   const workflow = await weft.publish(parse(blocks('yaml')[0]));

@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { approvalFlow, chain, echoFlow } from '../../support/flows.js';
+import { blocksOf } from '../../support/manual.js';
 import { testWith } from '../../support/weft.js';
 import { DAY, copyRun, insightsOf, routingFlow } from './asking.js';
 
@@ -304,11 +304,10 @@ test('one operation can ask for a page of workflows, and not for hundreds', asyn
 });
 
 test('the example in the docs runs', async ({ weft }) => {
-  const page = readFileSync(new URL('../../../docs/insights.md', import.meta.url), 'utf8');
   const workflow = await weft.publish(echoFlow());
   await workflow.start().output();
 
-  const data = await weft.query(/```graphql\n(.*?)```/s.exec(page)[1], { workflowId: workflow.id });
+  const data = await weft.query(blocksOf('docs/insights.md', 'graphql')[0], { workflowId: workflow.id });
 
   expect(data.workflow.insights.totals.runs).toBe(1);
 });

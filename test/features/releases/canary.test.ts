@@ -1,10 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { routeToVersion } from '../../../src/engine/version-routing.js';
 import { agentFlow, registerAgent } from '../../support/agents.js';
 import { chatWith } from '../../support/chat.js';
 import { approvalFlow, chain, echoFlow } from '../../support/flows.js';
 import { postRun } from '../../support/http-trigger.js';
+import { blocksOf } from '../../support/manual.js';
 import { createSchedule, createStillClock } from '../../support/schedules.js';
 import { test } from '../../support/weft.js';
 
@@ -167,8 +167,7 @@ test("the page's examples compare the two versions since the canary began, for w
   weft,
   model,
 }) => {
-  const page = readFileSync(new URL('../../../docs/releases.md', import.meta.url), 'utf8');
-  const [diff, publish, compare, ...untested] = [...page.matchAll(/```graphql\n(.*?)```/gs)].map(([, text]) => text);
+  const [diff, publish, compare, ...untested] = blocksOf('docs/releases.md', 'graphql');
   await weft.registerModel(model.model('priced', { inputUsdPerMillion: 1000, outputUsdPerMillion: 1000 }));
   model.script('Fine');
   const workflow = await weft.publish(saying('old'));

@@ -1,12 +1,12 @@
-import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { coerce } from '../../../src/ir/values/coerce.js';
 import { functions } from '../../../src/ir/values/functions.js';
 import { liquid } from '../../../src/ir/values/liquid.js';
 import { resolve } from './evaluating.js';
+import { blocksOf, readPage } from '../../support/manual.js';
 
-const page = readFileSync(new URL('../../../docs/values.md', import.meta.url), 'utf8');
-const state = JSON.parse(/```json\n(.*?)```/s.exec(page)[1]);
+const page = readPage('docs/values.md');
+const state = JSON.parse(blocksOf('docs/values.md', 'json')[0]);
 
 /** The code in each cell of the table whose first column has this heading. */
 function rowsUnder(heading) {

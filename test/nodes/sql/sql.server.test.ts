@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { TLSSocket } from 'node:tls';
 import { afterAll, expect, vi } from 'vitest';
@@ -6,6 +5,7 @@ import { parse } from 'yaml';
 import { runNode, startCall } from '../../support/calls.js';
 import { createCertificate, registerConnection, startTcpServer, tryConnection } from '../../support/connections.js';
 import { createOwnedDatabase, withConnection } from '../../support/database.js';
+import { blocksOf } from '../../support/manual.js';
 import { testWith } from '../../support/weft.js';
 
 const database = await createOwnedDatabase('');
@@ -37,7 +37,7 @@ const test = testWith({ limits: { responseBytes: 100_000, sqlSessions: 2 } }).ex
 const writing = { connection: 'writer' };
 
 test('the example in the manual runs as it says', async ({ weft }) => {
-  const [, yaml] = /^### `sql`.*?^```yaml\n(.*?)^```/ms.exec(readFileSync('docs/language.md', 'utf8'));
+  const yaml = blocksOf('docs/language.md', 'yaml').find((text) => text.includes('type: sql'));
   await registerConnection(weft, 'shop', { postgres: { url } });
   const workflow = await weft.publish({ id: 'example', name: 'Example', ...parse(yaml) });
 
