@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { approvalFlow, echoFlow } from '../../support/flows.js';
+import { blocksOf } from '../../support/manual.js';
 import { test } from '../../support/weft.js';
 
 const ENTRY = 'id at action actor { id kind name } targetId targetName workspaceId details';
@@ -41,10 +41,9 @@ test("does not take a signed link's bearer for the operator", async ({ server, w
 });
 
 test("answers the manual's example", async ({ weft }) => {
-  const page = readFileSync(new URL('../../../docs/tenants.md', import.meta.url), 'utf8');
   const workflow = await weft.publish(echoFlow());
 
-  const { auditLog } = await weft.query(/```graphql\n(.*?)```/s.exec(page)[1]);
+  const { auditLog } = await weft.query(blocksOf('docs/tenants.md', 'graphql')[1]);
 
   expect(auditLog.nodes).toMatchObject([{ targetId: workflow.id }]);
 });
