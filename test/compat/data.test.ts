@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { importInto } from '../support/bundles.js';
 import { casesOf } from '../support/cases.js';
 import { createClient } from '../support/client.js';
+import { runWeft } from '../support/process.js';
 import { runHandle } from '../support/run-handle.js';
 import { workflowHandle } from '../support/workflow-handle.js';
 import { createEmptyDatabase, loadDump, openRelease, unzip } from './open-release.js';
@@ -19,7 +20,17 @@ describe.for(releases)('release $name', (release) => {
     return openRelease(release, database);
   }
 
-  test.for([['database', fromDump]] as const)('its %s reads as it did, and its runs finish', async ([, open]) => {
+  async function fromBackup() {
+    const database = await createEmptyDatabase();
+    const env = { ...database.env, WEFT_SECRET_KEY: manifest.secretKey };
+    expect(await runWeft(['restore', pathOf('backup.weft')], { env })).toMatchObject({ code: 0 });
+    return openRelease(release, database);
+  }
+
+  test.for([
+    ['database', fromDump],
+    ['backup', fromBackup],
+  ] as const)('its %s reads as it did, and its runs finish', async ([, open]) => {
     const { server, services, admin } = await open();
 
     for (const { query, data } of reads) expect(await admin.query(query)).toEqual(data);

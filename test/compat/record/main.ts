@@ -7,6 +7,7 @@ import { buildSchema } from 'graphql';
 import { parse } from 'yaml';
 import { exportOf } from '../../support/bundles.js';
 import { startPostgresServer } from '../../support/postgres-server.js';
+import { runWeft } from '../../support/process.js';
 import { startServer } from '../../support/server.js';
 import { createTenant } from '../../support/tenant.js';
 import { startServices } from '../services.js';
@@ -67,6 +68,8 @@ try {
   };
   mkdirSync(folder, { recursive: true });
   for (const [path, content] of Object.entries(files)) writeFileSync(join(folder, path), content);
+  const backup = await runWeft(['backup', join(folder, 'backup.weft')], { env: { DATABASE_URL: postgres.url } });
+  assert.equal(backup.code, 0, backup.stderr);
   console.log(`Recorded ${folder}`);
 } finally {
   await weft.close();
