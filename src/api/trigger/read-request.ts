@@ -2,7 +2,7 @@ import type { FastifyRequest } from 'fastify';
 import { decodeText } from '../../base/decode-text.js';
 import { UserError } from '../../base/errors.js';
 import type { Json } from '../../base/json.js';
-import { readInput } from '../../ir/text/read-input.js';
+import { readInput } from '../../base/read-input.js';
 
 /** As GraphQL's `Int`, which is also the longest that a timer can wait. */
 const LARGEST_COUNT = 2 ** 31 - 1;

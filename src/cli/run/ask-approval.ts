@@ -1,6 +1,7 @@
 import { authenticate } from '../../access/credentials.js';
 import { UserError } from '../../base/errors.js';
 import type { Json } from '../../base/json.js';
+import { readInput } from '../../base/read-input.js';
 import { required } from '../../base/required.js';
 import { type Approval, loadPendingApprovals } from '../../features/approvals/approvals.js';
 import { loadRequest } from '../../features/approvals/contents.js';
@@ -8,7 +9,6 @@ import { decideApproval } from '../../features/approvals/decide.js';
 import { reassignApproval } from '../../features/approvals/reassign.js';
 import { type RequestContext, createContext } from '../../features/context.js';
 import { createApiKey } from '../../features/keys/keys.js';
-import { readInput } from '../../ir/text/read-input.js';
 import { print } from '../terminal.js';
 import type { Prompt } from './prompt.js';
 

@@ -3,7 +3,7 @@ import { measureJson } from '../../base/json-size.js';
 import type { Json } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
 import { isSafeNumber } from '../../base/parse-json.js';
-import { findRepeatedKey } from './repeated-key.js';
+import { findRepeatedKey } from '../../base/repeated-key.js';
 import { type Position, type YamlDocument, locate, parseYaml } from './yaml-document.js';
 import { valueOfYaml } from './yaml-value.js';
 

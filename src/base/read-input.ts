@@ -1,6 +1,5 @@
-import { UserError, messageOf } from '../../base/errors.js';
-import type { Json } from '../../base/json.js';
-import { show } from '../values/wording.js';
+import { UserError, messageOf } from './errors.js';
+import type { Json } from './json.js';
 import { findRepeatedKey } from './repeated-key.js';
 
 /**
@@ -17,6 +16,7 @@ export function readInput(saved: string, subject: string, code = 'INPUT_INVALID'
     throw new UserError(code, `${subject} is not JSON: ${messageOf(error)}. ${advice}`);
   }
   const key = findRepeatedKey(text);
-  if (key !== undefined) throw new UserError(code, `${subject} has the key ${show(key)} twice. Remove one.`);
+  if (key !== undefined)
+    throw new UserError(code, `${subject} has the key ${JSON.stringify(key.slice(0, 80))} twice. Remove one.`);
   return value;
 }

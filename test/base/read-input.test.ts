@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { readBody } from '../../../src/api/trigger/read-request.js';
-import { defaultLimits } from '../../../src/base/limits.js';
-import { acceptFields } from '../../../src/ir/input.js';
-import { readInput } from '../../../src/ir/text/read-input.js';
+import { readBody } from '../../src/api/trigger/read-request.js';
+import { defaultLimits } from '../../src/base/limits.js';
+import { acceptFields } from '../../src/ir/input.js';
+import { readInput } from '../../src/base/read-input.js';
 
 test('keys may repeat in other objects, and within text', () => {
   const input = { a: { a: '"a": {\\', b: [{ a: 1 }, { a: 2 }] }, b: '}' };
