@@ -44,6 +44,17 @@ const refused = [
     `{ ${times(100, (n) => `a${n}: workflowDiff(workflowId: 1, from: "", to: "") { breaking }`)} }`,
   ],
   ['the nodes of many runs', 'COST', '{ workspace(id: 1) { runs(first: 500) { nodes { nodes { nodeId } } } } }'],
+  [
+    'the passes of many runs',
+    'COST',
+    '{ workspace(id: 1) { runs(first: 500) { nodes { steps(first: 1) { nodes { passCount } } } } } }',
+  ],
+  [
+    'searches in many runs',
+    'COST',
+    '{ workspace(id: 1) { runs(first: 500) { nodes { steps(first: 1, filter: {}) { nodes { id } } } } } }',
+  ],
+  ['many readings of an IR', 'COST', `{ ${times(10, (n) => `a${n}: workflowInputSchema(ir: {})`)} }`],
   ['a long alias in each row', 'COST', `{ workspaces(first: 500) { nodes { ${'a'.repeat(20_000)}: id } } }`],
   [
     'a negative size beside a large one',

@@ -32,6 +32,11 @@ const WORK_COSTS = new Map([
   ['Insights', 1000],
   ['WorkflowDiff', 5000],
 ]);
+/** An IR or a text to import that is sent along is read whole, whatever is asked of it. */
+const READING_COST = 20_000;
+const READERS = new Set(['workflowCheck', 'workflowInputSchema', 'workflowImportPreview']);
+/** Finding a run's steps by a filter, or counting the passes of its loops, may read every step that it has. */
+const SCAN_COST = 1000;
 /** An alias is repeated in each row of the answer, so a long one costs more. */
 const ALIAS_CHARACTERS_PER_COST = 32;
 
@@ -41,6 +46,8 @@ interface Size {
   aliases: number;
   cost: number;
   perItem: number;
+  /** Whether it counts passes, which is one scan for the whole of a run's page. */
+  scans?: boolean;
 }
 
 interface Measured {
@@ -57,7 +64,7 @@ interface Measured {
  * values that the answer could hold. A field is a page if the schema gives it an argument `first`. graphql-armor would
  * not do, since it misses a `first` that comes in a variable.
  */
-export function measure({ schema, document, operation, variables, limits }: Measured): Omit<Size, 'perItem'> {
+export function measure({ schema, document, operation, variables, limits }: Measured): Omit<Size, 'perItem' | 'scans'> {
   const fragments = new Map(
     document.definitions.flatMap((node) => (node.kind === Kind.FRAGMENT_DEFINITION ? [[node.name.value, node]] : [])),
   );
@@ -83,21 +90,31 @@ export function measure({ schema, document, operation, variables, limits }: Meas
   function sizeOfField(node: FieldNode, parent: GraphQLCompositeType): Size {
     const aliases = node.alias ? 1 : 0;
     const ownCost = 1 + Math.floor((node.alias?.value.length ?? 0) / ALIAS_CHARACTERS_PER_COST);
-    if (!node.selectionSet) return { depth: 1, aliases, cost: ownCost, perItem: 0 };
+    const name = node.name.value;
+    const reading = READERS.has(name) ? READING_COST : 0;
+    if (!node.selectionSet)
+      return { depth: 1, aliases, cost: ownCost + reading, perItem: 0, scans: name === 'passCount' };
 
-    const field = fieldOf(parent, node.name.value);
+    const field = fieldOf(parent, name);
     const inner = sizeOfSet(node.selectionSet, assertCompositeType(getNamedType(field.type)));
-    const shape = { depth: inner.depth + 1, aliases: inner.aliases + aliases };
     const pageSize = pageSizeOf(node, field);
+    const isPageOfRun = parent.name === 'Run' && pageSize !== undefined;
+    const shape = { depth: inner.depth + 1, aliases: inner.aliases + aliases, scans: inner.scans && !isPageOfRun };
+    const isFiltered = node.arguments?.some((argument) => argument.name.value === 'filter');
+    const once = reading + (isPageOfRun && (inner.scans || isFiltered) ? SCAN_COST : 0);
     const work = WORK_COSTS.get(getNamedType(field.type).name) ?? 0;
     const costOfOne = (items: number) => ownCost + work + inner.cost + inner.perItem * items;
 
     if (!isListType(getNullableType(field.type))) {
-      return { ...shape, cost: pageSize ? PAGE_COST + costOfOne(pageSize) : costOfOne(LIST_ITEMS), perItem: 0 };
+      return {
+        ...shape,
+        cost: once + (pageSize ? PAGE_COST + costOfOne(pageSize) : costOfOne(LIST_ITEMS)),
+        perItem: 0,
+      };
     }
     return pageSize
-      ? { ...shape, cost: PAGE_COST + pageSize * costOfOne(LIST_ITEMS), perItem: 0 }
-      : { ...shape, cost: 0, perItem: costOfOne(LIST_ITEMS) };
+      ? { ...shape, cost: once + PAGE_COST + pageSize * costOfOne(LIST_ITEMS), perItem: 0 }
+      : { ...shape, cost: once, perItem: costOfOne(LIST_ITEMS) };
   }
 
   /** A size past the limit counts as the limit: the page itself refuses it, in clearer words. */
@@ -135,5 +152,6 @@ function add(a: Size, b: Size): Size {
     aliases: a.aliases + b.aliases,
     cost: a.cost + b.cost,
     perItem: a.perItem + b.perItem,
+    scans: a.scans || b.scans,
   };
 }
