@@ -45,6 +45,8 @@ export const defaultLimits = {
   /** The statements that one tenant runs at once on one connection, in one process. */
   sqlSessions: 10,
   jsonDepth: 100,
+  /** The parser keeps some hundreds of bytes for each, so the size of the text alone does not bound its memory. */
+  yamlTokens: 600_000,
   irBytes: 2 * MEGABYTE,
   irNodes: 1000,
   /** Loops within loops, and child workflows within child workflows. */
@@ -53,6 +55,11 @@ export const defaultLimits = {
   bundleVersions: 200,
   expressionLength: 4000,
   templateLength: 200_000,
+  /** Rendering one template, which holds up every other run in the process. */
+  templateMs: 2000,
+  /** Working out one value or mapping of a step: the time, and the size of all that is made on the way. */
+  evaluationMs: 5000,
+  evaluationBytes: 128 * MEGABYTE,
   runSteps: 100_000,
   loopItems: 25_000,
   /** One replay of a draft. */
@@ -101,3 +108,7 @@ export const defaultLimits = {
 };
 
 export type Limits = typeof defaultLimits;
+
+export function settingOf(limit: string): string {
+  return `WEFT_LIMIT_${limit.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
+}

@@ -37,7 +37,7 @@ export function stepLimit(maxSteps: number, nodeId: string): Failure {
   return {
     code: 'STEP_LIMIT',
     message: `The run reached its limit of ${maxSteps} steps at "${nodeId}".`,
-    hint: 'Look for a cycle or a loop that runs longer than it should, or raise `limits.maxSteps`.',
+    hint: 'Look for a cycle or a loop that runs longer than it should, or raise `limits.maxSteps`, up to WEFT_LIMIT_RUN_STEPS.',
     nodeId,
   };
 }

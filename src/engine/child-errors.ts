@@ -3,7 +3,7 @@ import type { UserError } from '../base/errors.js';
 import type { WaitError } from './waits.js';
 
 export function childTooDeep(limit: number): WaitError {
-  const message = `Child runs would be nested deeper than the limit of ${limit}.`;
+  const message = `Child runs would be nested deeper than the limit of ${limit} levels (WEFT_LIMIT_IR_DEPTH).`;
   return { code: 'LIMIT_EXCEEDED', message, hint: 'Look for workflows that call each other without end.' };
 }
 

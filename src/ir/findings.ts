@@ -13,8 +13,21 @@ export function within(place: Place, ...keys: readonly PropertyKey[]): Place {
   return { path: place.path + jsonPointer(keys), nodeId: place.nodeId };
 }
 
+/** One value may read a hundred thousand fields below the same long keys, and each read has its own path. */
+const LONGEST_INNER_PATH = 300;
+
+/** A place inside a value or, where the way there is too long to spell out, one that holds it. */
+export function withinValue(value: Place, keys: readonly PropertyKey[]): Place {
+  let length = 0;
+  const end = keys.findIndex((key) => (length += String(key).length + 1) > LONGEST_INNER_PATH);
+  return within(value, ...(end < 0 ? keys : keys.slice(0, end)));
+}
+
 /** A suggestion compares a name with every known one, so a document that is all mistakes gets only so many. */
 const MOST_SUGGESTIONS = 100;
+
+/** Of paths and messages, for errors and for warnings each. Two megabytes of IR can hold a million mistakes. */
+const MOST_CHARACTERS = 500_000;
 
 export function quote(text: string): string {
   return JSON.stringify(shorten(text));
@@ -24,6 +37,7 @@ export function quote(text: string): string {
 export class Findings {
   readonly diagnostics: Diagnostic[] = [];
   #suggestionsLeft = MOST_SUGGESTIONS;
+  readonly #charactersLeft = { ERROR: MOST_CHARACTERS, WARNING: MOST_CHARACTERS };
 
   error(code: string, place: Place, message: string, hint: string): void {
     this.add({ code, severity: 'ERROR', ...place, message, hint });
@@ -34,7 +48,10 @@ export class Findings {
   }
 
   add({ code, severity, nodeId, path, message, hint }: Diagnostic): void {
-    this.diagnostics.push({ code, severity, ...(nodeId !== undefined && { nodeId }), path, message, hint });
+    if (this.#charactersLeft[severity] <= 0) return;
+    const isLast = (this.#charactersLeft[severity] -= path.length + message.length) <= 0;
+    const said = isLast ? `${message} There are too many ${severity.toLowerCase()}s to list any more.` : message;
+    this.diagnostics.push({ code, severity, ...(nodeId !== undefined && { nodeId }), path, message: said, hint });
   }
 
   /** The known name that was probably meant. */

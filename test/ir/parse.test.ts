@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { defaultLimits } from '../../src/base/limits.js';
+import { defaultLimits, settingOf } from '../../src/base/limits.js';
 import { checkWorkflow, referencesOf } from '../../src/ir/check.js';
 import { inputFields, parseWorkflow } from '../../src/ir/parse.js';
 import { findParts } from '../../src/ir/parsing/find-parts.js';
@@ -249,6 +249,6 @@ test.each([
 ])('a workflow past %s is refused by that name', (name, limit, ir) => {
   const diagnostics = checkWorkflow(ir, { ...language, limits: { ...defaultLimits, [name]: limit } });
 
-  expect(diagnostics).toMatchObject([{ code: 'IR_INVALID', message: expect.stringContaining(`(${name})`) }]);
+  expect(diagnostics).toMatchObject([{ code: 'IR_INVALID', message: expect.stringContaining(`(${settingOf(name)})`) }]);
   expect(found(ir)).toEqual([]);
 });

@@ -63,7 +63,10 @@ export function createFilesPort(
     async write({ name, mediaType, bytes }) {
       if (!isFileName(name)) throw new StepError('TOOL_INPUT_INVALID', `A file's name needs ${FILE_NAME_RULE}.`);
       if (bytes.length > limits.uploadBytes) {
-        throw new StepError('LIMIT_EXCEEDED', `The file is larger than the limit of ${limits.uploadBytes} bytes.`);
+        throw new StepError(
+          'LIMIT_EXCEEDED',
+          `The file is larger than the limit of ${limits.uploadBytes} bytes (WEFT_LIMIT_UPLOAD_BYTES).`,
+        );
       }
       const hash = await hashContent(bytes);
       const identity = JSON.stringify([tenantId, run?.id ?? actorId, name, mediaType, hash]);

@@ -30,7 +30,10 @@ export function isDifyExport(document: Json): boolean {
 export function translateDify(document: Json, limits: Limits): { ir: JsonObject; diagnostics: Diagnostic[] } {
   const nodes = objectAt(objectAt(document, 'workflow'), 'graph').nodes;
   if (objectsIn(nodes).length > limits.irNodes) {
-    throw new UserError('LIMIT_EXCEEDED', `The export has more nodes than the limit of ${limits.irNodes}.`);
+    throw new UserError(
+      'LIMIT_EXCEEDED',
+      `The export has more nodes than the limit of ${limits.irNodes} (WEFT_LIMIT_IR_NODES).`,
+    );
   }
   const cleared = withoutCredentials(document);
   const app = objectAt(cleared, 'app');

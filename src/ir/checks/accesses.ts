@@ -1,4 +1,4 @@
-import { type Place, within } from '../findings.js';
+import { type Place, withinValue } from '../findings.js';
 import type { OutlineNode, Write } from '../parsing/outline.js';
 import { rootOf, stateReadsOf } from '../parsing/read-parts.js';
 import type { Awaited } from './background.js';
@@ -56,7 +56,7 @@ function directAccesses(node: OutlineNode, counts: (overResult: boolean) => bool
       const handsOn =
         node.spec.flow === 'end' && source.part.part === 'mapping' && read.by === 'path' && read.at.at(-1) !== '$expr';
       return {
-        ...within(source, ...read.at),
+        ...withinValue(source, read.at),
         field: read.field,
         expectsNull: read.guarded || handsOn,
         testsNull: read.guarded && source.part.part === 'predicate',

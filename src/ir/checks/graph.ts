@@ -1,7 +1,7 @@
 import { concurrencyOf, remember } from '../graph/concurrency.js';
 import { flowOf } from '../graph/flow.js';
-import type { Field } from '../field.js';
 import type { Outline, OutlineNode, Parsing } from '../parsing/outline.js';
+import { type Scopes, fieldsNamedBy, findField } from '../parsing/scopes.js';
 import { type Accesses, accessesOf } from './accesses.js';
 import { checkBackground } from './background.js';
 import type { FlowContext } from './context.js';
@@ -19,7 +19,7 @@ interface Entry {
   /** Those of its fields that a caller or a loop sets before it starts. */
   given: string[];
   /** The fields of the graphs around it. */
-  outer?: ReadonlyMap<string, Field>;
+  outer?: Scopes;
 }
 
 /** Checks a graph and the bodies within it, and gives back what it does with the fields outside itself. */
@@ -29,8 +29,9 @@ export function checkGraph(
   options: CheckOptions,
   { given, outer }: Entry,
 ): Accesses {
-  const visible = new Map([...(outer ?? []), ...outline.fields]);
-  const state = Object.fromEntries([...visible, ['sys', sysField]]);
+  const scopes = [...(outer ?? []), outline.fields];
+  const find = (name: string) => findField(scopes, name);
+  const state = { ...fieldsNamedBy(outline.nodes, scopes), sys: sysField };
   const bodies = new Map<OutlineNode, Accesses>();
   const locals = new Map(
     outline.nodes.flatMap(({ id, body }) => Array.from(body?.fields.keys() ?? [], (field) => [field, id] as const)),
@@ -39,14 +40,14 @@ export function checkGraph(
   checkPaths(outline, parsing);
 
   for (const node of outline.nodes) {
-    checkNode(node, { state, locals, inBody: outer !== undefined }, parsing, options);
+    checkNode(node, { state, scopes, locals, inBody: outer !== undefined }, parsing, options);
     if (!node.body) continue;
     const { passes } = node;
     const accesses = checkGraph(node.body, parsing, options, {
       given: Object.keys(passes?.fields ?? {}),
-      outer: visible,
+      outer: scopes,
     });
-    if (passes?.concurrent) checkPassRaces(accesses, visible, parsing);
+    if (passes?.concurrent) checkPassRaces(accesses, find, parsing);
     bodies.set(node, accesses);
   }
 
@@ -56,7 +57,7 @@ export function checkGraph(
   const defaulted = [...outline.fields].filter(([, field]) => field.default !== undefined).map(([name]) => name);
   checkCycles(context);
   checkJoins(context);
-  const racing = checkRaces(context, accessesAt, visible);
+  const racing = checkRaces(context, accessesAt, find);
   checkEnds(context);
   return {
     reads: checkUnset(context, accessesAt, new Set([...given, ...defaulted]), racing),

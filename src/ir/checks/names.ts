@@ -1,8 +1,9 @@
 import { own } from '../../base/json.js';
 import type { Field, Fields } from '../field.js';
-import { type Findings, didYouMean, quote, within } from '../findings.js';
+import { type Findings, didYouMean, quote, withinValue } from '../findings.js';
 import type { OutlineNode, Parsing, Source } from '../parsing/outline.js';
 import { isInput, rootOf } from '../parsing/read-parts.js';
+import type { Scopes } from '../parsing/scopes.js';
 import type { Read } from '../values/analyse.js';
 import { propertiesOf } from '../values/coerce.js';
 
@@ -32,8 +33,10 @@ const TEMPLATE_KEYS: unknown[] = ['size', 'first', 'last'];
 
 /** What one node's sources can name. */
 export interface Names {
-  /** The fields of its graph and of those around it, and `sys`. */
+  /** `sys`, and those fields of its graph and of the graphs around it that a node of its graph names. */
   state: Fields;
+  /** All the fields of those graphs. */
+  scopes?: Scopes;
   /** The fields of the bodies in its graph, which it cannot name, each with the id of its loop. */
   locals?: ReadonlyMap<string, string>;
   /** Unknown for a node that could not be read. */
@@ -81,7 +84,7 @@ export function checkNames(node: OutlineNode, names: Names, { findings, doubts }
         const hint = inputs.has(field)
           ? 'It is a mapped input, which only templates outside `inputMapping` see. Read the field that it comes from.'
           : hintForField(field, names, findings, by === 'template' ? inputs : []);
-        findings.error('FIELD_UNKNOWN', within(source, ...read.at), `There is no field ${quote(field)}.`, hint);
+        findings.error('FIELD_UNKNOWN', withinValue(source, read.at), `There is no field ${quote(field)}.`, hint);
       }
     }
   }
@@ -92,14 +95,20 @@ export function checkNames(node: OutlineNode, names: Names, { findings, doubts }
   }
 }
 
-function hintForField(name: string, { state, locals }: Names, findings: Findings, inputs: Iterable<string>): string {
+function hintForField(
+  name: string,
+  { scopes = [], locals }: Names,
+  findings: Findings,
+  inputs: Iterable<string>,
+): string {
   const loop = locals?.get(name);
   if (loop !== undefined) {
     return `It exists only within a pass of ${quote(loop)}. To use it here, keep it in a field declared outside the loop.`;
   }
   // Listed only if a suggestion is still to be made, since there may be very many.
   function* known() {
-    yield* Object.keys(state);
+    for (const scope of scopes) yield* scope.keys();
+    yield 'sys';
     yield* inputs;
   }
   return didYouMean(findings.suggest(name, known()), 'Declare it in `stateSchema`, or write it in an earlier node.');
@@ -126,7 +135,7 @@ function checkKeys(
     const message = `${name} has no ${quote(keys.slice(0, depth + 1).join('.'))}.`;
     findings.error(
       'FIELD_UNKNOWN',
-      within(source, ...read.at),
+      withinValue(source, read.at),
       message,
       didYouMean(findings.suggest(key, known), listed),
     );

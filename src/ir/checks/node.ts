@@ -1,7 +1,7 @@
 import { StepError } from '../../base/errors.js';
 import { own } from '../../base/json.js';
 import type { Field, Fields } from '../field.js';
-import { within } from '../findings.js';
+import { within, withinValue } from '../findings.js';
 import type { Language } from '../node-spec.js';
 import type { OutlineNode, Parsing, Source } from '../parsing/outline.js';
 import { isInput } from '../parsing/read-parts.js';
@@ -15,21 +15,22 @@ import { type CheckOptions, checkReferences } from './references.js';
 /** All that can be said of a node without knowing what runs before it. */
 export function checkNode(
   node: OutlineNode,
-  { state, locals, inBody }: Pick<Names, 'state' | 'locals'> & { inBody: boolean },
+  { state, scopes, locals, inBody }: Omit<Names, 'result'> & { inBody: boolean },
   parsing: Parsing,
   options: CheckOptions,
 ): void {
   const { findings, language } = parsing;
   const signature = checkReferences(node, options, parsing);
   const result = resultOf(node);
-  const names = { state, locals, result: result && { ...result, ...signature.result } };
+  const names = { state, scopes, locals, result: result && { ...result, ...signature.result } };
   checkNames(node, names, parsing);
   checkOptIn(node, options, parsing);
+  checkErrorMapping(node, parsing);
 
   let soundTests = node.intact;
   for (const source of node.sources) {
     const problems = [...source.problems, ...typeProblems(source, names, signature.inputs, language)];
-    for (const { code, at, message, hint } of problems) findings.error(code, within(source, ...at), message, hint);
+    for (const { code, at, message, hint } of problems) findings.error(code, withinValue(source, at), message, hint);
     if (source.part.part !== 'predicate') continue;
     soundTests &&= problems.length === 0 && source.reads.every(({ field }) => field === null || own(state, field));
   }
@@ -47,6 +48,13 @@ function checkOptIn(node: OutlineNode, { optIns, mocked }: CheckOptions, { findi
   if (!optIn || !optIns || optIns[optIn.setting] || mocked?.has(node.id)) return;
   const { code, message, hint } = optIn.refusal;
   findings.error(code, within(node, 'type'), message, hint);
+}
+
+function checkErrorMapping(node: OutlineNode, { findings }: Parsing): void {
+  if (!node.intact || node.background || node.exits.has('errorNext')) return;
+  if (!node.writes.some(({ when }) => when === 'error')) return;
+  const message = 'The `errorMapping` is never written, since the node has no `errorNext` to go on to.';
+  findings.warn('ERROR_MAPPING_UNUSED', within(node, 'errorMapping'), message, 'Add an `errorNext`, or remove it.');
 }
 
 function typeProblems(source: Source, names: Names, inputs: Fields, { limits, reducers }: Language): ValueProblem[] {

@@ -7,7 +7,7 @@ import type { Parsing } from '../parsing/outline.js';
 import type { Accesses, StateRead } from './accesses.js';
 import type { FlowContext } from './context.js';
 
-type Visible = ReadonlyMap<string, Field>;
+type FindField = (name: string) => Field | undefined;
 
 /**
  * Each node is told of one rival for each field, so the diagnostics grow with the nodes and not with their pairs.
@@ -16,7 +16,7 @@ type Visible = ReadonlyMap<string, Field>;
 export function checkRaces(
   context: FlowContext,
   accessesAt: (vertex: Vertex) => Accesses,
-  fields: Visible,
+  find: FindField,
 ): Set<StateRead> {
   const { flow, concurrency, certain, findings } = context;
   const writers = new Map<string, RankSet>();
@@ -35,7 +35,7 @@ export function checkRaces(
 
   for (const vertex of certain) {
     const { reads, writes } = accessesAt(vertex);
-    for (const write of onePerField(writes).filter(({ field }) => isReplaced(fields.get(field)))) {
+    for (const write of onePerField(writes).filter(({ field }) => isReplaced(find(field)))) {
       const rivals = rivalsOf(vertex, writers.get(write.field));
       const rival = rivals && !rivals.isEmpty() ? firstOf(rivals.without(racersWith(vertex))) : undefined;
       if (!rival || rival.rank > vertex.rank) continue;
@@ -59,8 +59,8 @@ export function checkRaces(
 }
 
 /** Passes that run at the same time are branches that each hold the whole body. */
-export function checkPassRaces({ reads, writes }: Accesses, fields: Visible, { findings }: Parsing): void {
-  for (const write of writes.filter(({ field }) => isReplaced(fields.get(field)))) {
+export function checkPassRaces({ reads, writes }: Accesses, find: FindField, { findings }: Parsing): void {
+  for (const write of writes.filter(({ field }) => isReplaced(find(field)))) {
     const message = `Passes run at the same time, and each writes ${quote(write.field)}.`;
     const hint = "Declare the field in the body, give it a reducer, or hand it on in the output of the body's end.";
     findings.error('PARALLEL_WRITE', write, message, hint);

@@ -1,4 +1,4 @@
-import { type Json, isJsonObject, mapValues } from '../../base/json.js';
+import { type Json, isJsonObject, mapValues, own } from '../../base/json.js';
 import type { Fields } from '../field.js';
 import { type Findings, didYouMean, quote, within } from '../findings.js';
 import type { OutlineNode, Parsing, Part } from '../parsing/outline.js';
@@ -66,12 +66,12 @@ export function checkReferences(node: OutlineNode, options: CheckOptions, parsin
     } else if (found) {
       const { irDepth } = language.limits;
       if ((found.runs?.depth ?? 0) > irDepth) {
-        const message = `Child workflows would be nested deeper than the limit of ${irDepth}.`;
+        const message = `Child workflows would be nested deeper than the limit of ${irDepth} levels (WEFT_LIMIT_IR_DEPTH).`;
         findings.error('IR_INVALID', place, message, 'Move the nodes of a child into its parent.');
       }
-      if (found.type !== undefined) checkType(node, part, `The ${kind} ${quote(name)}`, found.type, findings);
+      if (found.type !== undefined) checkType(node, part, `The ${nounOf(kind)} ${quote(name)}`, found.type, findings);
       if (part.resultKey === undefined) continue;
-      const inputs = checkInputs(node, `The ${kind} ${quote(name)}`, found.inputSchema, findings);
+      const inputs = checkInputs(node, `The ${nounOf(kind)} ${quote(name)}`, found.inputSchema, findings);
       signature = { inputs, result: { [part.resultKey]: fieldOfSchema(found.outputSchema) } };
     } else if (catalogue && !mocked?.has(node.id)) {
       const { message, hint } = describeUnknown(reference, catalogue.names(kind), findings);
@@ -103,13 +103,22 @@ function checkType(
 function describeUnknown({ kind, name, version = '' }: Reference, names: string[], findings: Findings) {
   if (names.includes(name)) {
     const hint = 'Name a version that is published, or leave it out to take the live one.';
-    return { message: `The ${kind} ${quote(name)} has no version ${quote(version)}.`, hint };
+    return { message: `The ${nounOf(kind)} ${quote(name)} has no version ${quote(version)}.`, hint };
   }
   const remedy =
     kind === 'workflow'
       ? 'Publish that workflow in this workspace first.'
-      : `Name a ${kind} that is registered, or ask a developer to register this one.`;
-  return { message: `There is no ${kind} ${quote(name)}.`, hint: didYouMean(findings.suggest(name, names), remedy) };
+      : 'Name one that is registered, or ask a developer to register this one.';
+  return {
+    message: `There is no ${nounOf(kind)} ${quote(name)}.`,
+    hint: didYouMean(findings.suggest(name, names), remedy),
+  };
+}
+
+const NOUNS: Record<string, string> = { knowledgeBase: 'knowledge base', mcpServer: 'MCP server' };
+
+function nounOf(kind: string): string {
+  return own(NOUNS, kind) ?? kind;
 }
 
 function checkInputs(node: OutlineNode, callee: string, schema: Json | undefined, findings: Findings): Fields {

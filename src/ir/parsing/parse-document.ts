@@ -42,9 +42,9 @@ export function parseDocument(ir: Json, language: Language): ParsedDocument {
 
 function describeExcess(ir: Json, { jsonDepth, irBytes, irNodes }: Limits): string | undefined {
   const { bytes, depth } = measureJson(ir);
-  if (depth > jsonDepth) return `is nested deeper than the limit of ${jsonDepth} levels (jsonDepth)`;
-  if (bytes > irBytes) return `is larger than the limit of ${irBytes} bytes (irBytes)`;
-  if (countNodes(ir) > irNodes) return `has more than the limit of ${irNodes} nodes (irNodes)`;
+  if (depth > jsonDepth) return `is nested deeper than the limit of ${jsonDepth} levels (WEFT_LIMIT_JSON_DEPTH)`;
+  if (bytes > irBytes) return `is larger than the limit of ${irBytes} bytes (WEFT_LIMIT_IR_BYTES)`;
+  if (countNodes(ir) > irNodes) return `has more than the limit of ${irNodes} nodes (WEFT_LIMIT_IR_NODES)`;
   return undefined;
 }
 

@@ -6,15 +6,16 @@ import { declaredTypeOf } from '../values/typing.js';
 import { linkNodes } from './link-nodes.js';
 import { type Outline, type OutlineNode, type Parsing, allNodes, doubt } from './outline.js';
 import { parseNode } from './parse-node.js';
+import { type Scopes, fieldsNamedBy, findField } from './scopes.js';
 
 /** What a body gets from around it. */
 interface Surroundings {
   depth: number;
   passFields: Fields;
-  outer: ReadonlyMap<string, Field>;
+  outer: Scopes;
 }
 
-const NONE: Surroundings = { depth: 0, passFields: {}, outer: new Map() };
+const NONE: Surroundings = { depth: 0, passFields: {}, outer: [] };
 
 /** Reads what it can of a graph. The schema of the document or of the node around it reports its own keys. */
 export function parseGraph(written: Json, place: Place, parsing: Parsing, around = NONE): Outline {
@@ -26,12 +27,11 @@ export function parseGraph(written: Json, place: Place, parsing: Parsing, around
   );
 
   const fields = new Map([...Object.entries(around.passFields), ...declared]);
-  const hasField = (name: string) => fields.has(name) || around.outer.has(name);
+  const outer = [...around.outer, fields];
   for (const { field, resets } of nodes.flatMap((node) => node.writes)) {
-    if (!resets && !hasField(field)) fields.set(field, { type: 'any' });
+    if (!resets && !findField(outer, field)) fields.set(field, { type: 'any' });
   }
 
-  const outer = new Map([...around.outer, ...fields]);
   for (const node of nodes) parseBody(node, parsing, { depth: around.depth + 1, outer });
   linkNodes(nodes, edges, place, parsing);
   return { path: place.path, fields, nodes, declared: new Set(declared.keys()) };
@@ -43,13 +43,13 @@ function parseBody(node: OutlineNode, parsing: Parsing, around: Omit<Surrounding
   const place = within(node, ...part.at);
   const { irDepth } = parsing.language.limits;
   if (around.depth > irDepth) {
-    const message = `Loops are nested deeper than the limit of ${irDepth} levels (irDepth).`;
+    const message = `Loops are nested deeper than the limit of ${irDepth} levels (WEFT_LIMIT_IR_DEPTH).`;
     parsing.findings.error('IR_INVALID', place, message, 'Move the inner loops into a workflow of their own.');
     doubt(part.content, parsing.doubts);
     return;
   }
 
-  const typeOf = (value: Json) => declaredTypeOf(value, Object.fromEntries(around.outer), parsing.language.limits);
+  const typeOf = (value: Json) => declaredTypeOf(value, fieldsNamedBy([node], around.outer), parsing.language.limits);
   if (node.intact) node.passes = node.spec.passes?.(node.config, typeOf);
   node.body = parseGraph(part.content, place, parsing, { ...around, passFields: node.passes?.fields ?? {} });
   // Only a sound config can say what a pass is given, so without one any name that the body reads may be right.

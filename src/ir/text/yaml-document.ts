@@ -1,4 +1,4 @@
-import { type CST, Composer, type Document, Lexer, LineCounter, Parser, isMap, isNode, isScalar, isSeq } from 'yaml';
+import { CST, Composer, type Document, Lexer, LineCounter, Parser, isMap, isNode, isScalar, isSeq } from 'yaml';
 import { UserError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import { findSlip } from './slips.js';
@@ -27,7 +27,7 @@ export function tooDeep(position: Position, limits: Limits): UserError {
   return refusal(
     'LIMIT_EXCEEDED',
     position,
-    `the document is nested deeper than the limit of ${limits.jsonDepth} levels.`,
+    `the document is nested deeper than the limit of ${limits.jsonDepth} levels (WEFT_LIMIT_JSON_DEPTH).`,
   );
 }
 
@@ -44,7 +44,12 @@ export function parseYaml(saved: string, limits: Limits, lexer?: Lexer): YamlDoc
   function* tokens(): Generator<CST.Token> {
     const parser = new Parser(lines.addNewLine);
     lines.addNewLine(0);
+    let count = 0;
     for (const lexeme of (lexer ?? new Lexer()).lex(text)) {
+      if (lexeme !== CST.SCALAR && lexeme.trim() !== '' && ++count > limits.yamlTokens) {
+        const problem = `the document has more than the limit of ${limits.yamlTokens} tokens (WEFT_LIMIT_YAML_TOKENS).`;
+        throw refusal('LIMIT_EXCEEDED', positionAt(parser.offset), problem);
+      }
       for (const token of parser.next(lexeme)) {
         yield token;
         if (token.type === 'error') return;

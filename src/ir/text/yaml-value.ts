@@ -43,7 +43,11 @@ export function valueOfYaml(
       const size = measureJson(value);
       if (depth + size.depth > limits.jsonDepth) throw tooDeep(positionAt(offset), limits);
       if ((aliasedBytes += size.bytes) <= limits.irBytes) return value;
-      throw refuse(offset, `aliases expand past the limit of ${limits.irBytes} bytes.`, 'LIMIT_EXCEEDED');
+      throw refuse(
+        offset,
+        `aliases expand past the limit of ${limits.irBytes} bytes (WEFT_LIMIT_IR_BYTES).`,
+        'LIMIT_EXCEEDED',
+      );
     }
     // YAML would drop the sign from `when: ! $.approved`.
     if (node.tag === '!') throw refuse(offset, `YAML reads ! as a tag. ${QUOTE_IT}`);

@@ -25,7 +25,7 @@ const SHAPE_HINT =
 
 /** Throws `InvalidSyntax`. */
 export function parseExpression(source: string, limits: Limits): Expression {
-  return parseCached(source, limits.expressionLength);
+  return parseCached(source, limits);
 }
 
 // jsep can be taught paths only through hooks that every user of it in the process shares. So it is given the

@@ -1,6 +1,7 @@
 import { StepError } from '../../base/errors.js';
 import type { Json } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
+import { Budget } from './budget.js';
 import { equals, order } from './compare.js';
 import { type Expression, parseExpression } from './expression-syntax.js';
 import { functions } from './functions.js';
@@ -12,16 +13,20 @@ import { kindOf, shorten } from './wording.js';
 
 type Binary = Extract<Expression, { kind: 'binary' }>;
 
-interface Evaluation {
+interface Options {
   root: Json;
   limits: Limits;
+  /** That of the value which the expression is part of. */
+  budget?: Budget;
   /** Gains what each path gave, by the path as it was written. */
   seen?: Map<string, Json>;
 }
 
-export function evaluateExpression(source: string, evaluation: Evaluation): Json {
+type Evaluation = Options & { budget: Budget };
+
+export function evaluateExpression(source: string, { root, limits, seen, budget = new Budget(limits) }: Options): Json {
   try {
-    return evaluate(parseExpression(source, evaluation.limits), evaluation);
+    return evaluate(parseExpression(source, limits), { root, limits, seen, budget });
   } catch (error) {
     if (!(error instanceof OperandError)) throw error;
     const message = `The expression ${shorten(source)} failed: ${error.message}.`;
@@ -36,7 +41,7 @@ function evaluate(expression: Expression, evaluation: Evaluation): Json {
     case 'path': {
       const value = evaluatePath(expression.path, evaluation.root, evaluation.limits);
       evaluation.seen?.set(expression.path.source, value);
-      return value;
+      return expression.path.singular ? value : evaluation.budget.count(value);
     }
     case 'list':
       return expression.items.map((item) => evaluate(item, evaluation));
@@ -58,7 +63,7 @@ function evaluate(expression: Expression, evaluation: Evaluation): Json {
         // A fallback that is not needed cannot fail.
         if (expression.name === 'coalesce' && args.at(-1) !== null) break;
       }
-      return functions[expression.name].call(args, evaluation.limits);
+      return evaluation.budget.count(functions[expression.name].call(args, evaluation.limits, evaluation.budget));
     }
   }
 }
@@ -80,6 +85,8 @@ function evaluateBinary(expression: Binary, evaluation: Evaluation): Json {
 
   const left = evaluate(expression.left, evaluation);
   const right = evaluate(expression.right, evaluation);
+  // Comparing makes nothing, but takes time.
+  evaluation.budget.spend(0);
   switch (operator) {
     case '==':
       return equals(left, right);
@@ -95,13 +102,13 @@ function evaluateBinary(expression: Binary, evaluation: Evaluation): Json {
       return order(left, right) >= 0;
     default:
       return operator === '+' && typeof left === 'string' && typeof right === 'string'
-        ? join(left, right, expression, evaluation.limits)
+        ? join(left, right, expression, evaluation)
         : calculate(operator, toNumber(left, operator), toNumber(right, operator));
   }
 }
 
 /** Services often send amounts as text. Guessing between 15 and "105" for "10" + "5" could pay out the wrong sum. */
-function join(left: string, right: string, expression: Binary, limits: Limits): string {
+function join(left: string, right: string, expression: Binary, { limits, budget }: Evaluation): string {
   if (!isMeantAsText(expression) && approximateNumber(left) !== undefined && approximateNumber(right) !== undefined) {
     throw new OperandError(
       '+ got numeric text on both sides, which it could either add or join',
@@ -109,6 +116,8 @@ function join(left: string, right: string, expression: Binary, limits: Limits): 
     );
   }
   checkTextLength(left.length + right.length, limits);
+  // In a + b + c, the text of a + b is counted once.
+  budget.spend((expression.left.kind === 'binary' ? 0 : left.length) + right.length);
   return left + right;
 }
 

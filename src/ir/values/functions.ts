@@ -1,6 +1,7 @@
 import { type Json, isJsonObject } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
 import type { FieldType } from '../field.js';
+import type { Budget } from './budget.js';
 import { equals } from './compare.js';
 import { addDays, daysBetween } from './dates.js';
 import { calculate, round, toNumber } from './numbers.js';
@@ -17,7 +18,7 @@ export interface ExpressionFunction {
   /** The fewest and the most arguments, where that is not one for each of `takes`. The last parameter repeats. */
   arity?: [number, number];
   gives: FieldType;
-  call(args: Json[], limits: Limits): Json;
+  call(args: Json[], limits: Limits, budget?: Budget): Json;
 }
 
 const table = {
@@ -26,8 +27,14 @@ const table = {
     usage: 'contains(whole, part)',
     takes: ['any', 'any'],
     gives: 'boolean',
-    call([whole = null, part = null]) {
-      if (Array.isArray(whole)) return whole.some((item) => equals(item, part));
+    call([whole = null, part = null], _, budget) {
+      if (Array.isArray(whole)) {
+        return whole.some((item) => {
+          // Comparing an object goes through all the keys of `part`.
+          if (typeof item === 'object') budget?.spend(0);
+          return equals(item, part);
+        });
+      }
       if (whole === null || part === null) return false;
       const sought = toText(part, 'contains');
       return isJsonObject(whole) ? Object.hasOwn(whole, sought) : toText(whole, 'contains').includes(sought);

@@ -4,7 +4,7 @@ import type { Limits } from '../../base/limits.js';
 import { parseDate } from './dates.js';
 import { functions } from './functions.js';
 import { type ArithmeticOperator, calculate, toNumber } from './numbers.js';
-import { checkTextLength, print } from './text.js';
+import { checkSize, checkTextLength, print } from './text.js';
 
 type Filter = Extract<FilterImplOptions, (...args: never[]) => unknown>;
 
@@ -23,7 +23,7 @@ const TEXT_FILTERS = `append prepend capitalize downcase upcase strip lstrip rst
  * Left out are `where_exp` and its like, which evaluate text; `push` and `group_by`, with which a loop doubles a value
  * at no cost in memory; `sample`, which is random; and `raw`, which would skip our printing.
  */
-const PLAIN_FILTERS = `default json size first last slice reverse sort sort_natural uniq compact concat map where reject
+const PLAIN_FILTERS = `default size first last slice reverse sort sort_natural uniq compact map where reject
   find find_index has abs ceil floor round at_least at_most`;
 
 const ARITHMETIC: Record<string, ArithmeticOperator> = {
@@ -33,6 +33,9 @@ const ARITHMETIC: Record<string, ArithmeticOperator> = {
   divided_by: '/',
   modulo: '%',
 };
+
+/** `JSON.stringify` indents by no more. */
+const WIDEST_INDENT = 10;
 
 const builtIn = (name: string) => filters[name] as Filter;
 const names = (list: string) => list.split(/\s+/);
@@ -80,6 +83,24 @@ liquid.registerFilter('join', function (list: unknown, separator: unknown): unkn
   const items = [list].flat().map((item) => printIn(this.context, item));
   return builtIn('join').call(this, items, separator);
 });
+
+// Liquid counts only the items, so a loop could fill a list with a million copies of a large value.
+liquid.registerFilter('concat', function (list: unknown, more: unknown): unknown {
+  checkSize([toJson(list), toJson(more)].flat(), 'The list that concat makes', renderingOf(this.context).limits);
+  return builtIn('concat').call(this, list, more);
+});
+
+// Liquid counts the memory of JSON without its indentation, which in a deep value is nearly all of it.
+liquid.registerFilter('json', function (value: unknown, indent: unknown): unknown {
+  const width = Math.min(typeof indent === 'string' ? indent.length : Number(indent), WIDEST_INDENT);
+  if (width > 0) this.context.memoryLimit.use(width * countIndents(value, 1));
+  return builtIn('json').call(this, value, indent);
+});
+
+function countIndents(value: unknown, level: number): number {
+  if (typeof value !== 'object' || value === null) return 0;
+  return Object.values(value).reduce<number>((count, part) => count + level + countIndents(part, level + 1), 0);
+}
 
 // Liquid would read a time without an offset in the worker's own zone.
 liquid.registerFilter('date', function (value: unknown, ...args: unknown[]): unknown {

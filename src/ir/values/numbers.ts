@@ -14,9 +14,8 @@ const NUMERAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,9})?$/;
 const LONGEST_NUMERAL = 400;
 
 function numeralIn(text: string): string | undefined {
-  const trimmed = text.trim();
-  if (trimmed.length > LONGEST_NUMERAL) return undefined;
-  const numeral = toHalfWidth(trimmed);
+  if (text.length > LONGEST_NUMERAL) return undefined;
+  const numeral = toHalfWidth(text.trim());
   return NUMERAL.test(numeral) ? numeral : undefined;
 }
 

@@ -26,7 +26,7 @@ export function isPath(text: string): boolean {
 }
 
 export function parsePath(source: string, limits: Limits): Path {
-  return parseCached(source, limits.expressionLength);
+  return parseCached(source, limits);
 }
 
 const parseCached = cachedParser('PATH_INVALID', readPath);

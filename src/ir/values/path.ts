@@ -15,6 +15,11 @@ import { shorten } from './wording.js';
 const { expressions, selectors } = jsonpath;
 type Filter = jsonpath.expressions.FilterExpression;
 
+/** Of two texts that are compared. */
+const CHARACTERS_PER_STEP = 64;
+/** Of a value that may have been picked before. */
+const BYTES_PER_STEP = 8;
+
 interface Walk {
   root: Json;
   /** A few characters, such as `$..*..*..*`, can ask for more work than there is time for. */
@@ -30,9 +35,13 @@ export function evaluatePath(path: Path, root: Json, limits: Limits): Json {
   let budget = limits.valueBytes;
   const spend = (steps: number) => {
     if ((budget -= steps) >= 0) return;
-    throw new StepError('LIMIT_EXCEEDED', `The path ${shorten(path.source)} looks at too much data.`, {
-      hint: 'Name the fields that lead to the data, and use fewer .. steps and nested filters.',
-    });
+    throw new StepError(
+      'LIMIT_EXCEEDED',
+      `The path ${shorten(path.source)} takes more than the limit of ${limits.valueBytes} steps (WEFT_LIMIT_VALUE_BYTES).`,
+      {
+        hint: 'Name the fields that lead to the data, and use fewer .. steps and nested filters.',
+      },
+    );
   };
   return select(path.query, root, { root, spend, fromRoot: new Map() });
 }
@@ -51,6 +60,9 @@ function select(query: JSONPathQuery, start: Json, walk: Walk): Json[] {
       if (isDescendant(segment)) childrenOf(value).forEach(visit);
     };
     values.forEach(visit);
+    // Only several selectors can pick one value twice, and [0,0][0,0]… doubles it each time at no other cost.
+    if (segment.selectors.length > 1)
+      for (const value of found) walk.spend(Math.floor(measureJson(value).bytes / BYTES_PER_STEP));
     values = found;
   }
   return values;
@@ -91,6 +103,8 @@ function holds(filter: Filter, current: Json, walk: Walk): boolean {
 }
 
 function compare(left: Json | undefined, operator: string, right: Json | undefined, walk: Walk): boolean {
+  if (typeof left === 'string' && typeof right === 'string')
+    walk.spend(Math.floor(Math.min(left.length, right.length) / CHARACTERS_PER_STEP));
   if (!isContainer(left) || !isContainer(right)) return expressions.compare(left, operator, right);
   walk.spend(measureJson(left).bytes + measureJson(right).bytes);
   return operator === '!=' ? !deepEquals(left, right) : operator.endsWith('=') && deepEquals(left, right);

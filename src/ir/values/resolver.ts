@@ -1,6 +1,7 @@
 import { StepError } from '../../base/errors.js';
 import { type Json, type JsonObject, isJsonObject, mapValues, own } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
+import { Budget } from './budget.js';
 import { evaluateExpression } from './expression.js';
 import { parsePath } from './path-syntax.js';
 import { evaluatePath } from './path.js';
@@ -38,15 +39,18 @@ export function createResolver(state: JsonObject, inputMapping: JsonObject | und
       },
       all: () => ({ ...state, ...getInputs(), ...shadowing }),
     };
-    const value = (source: Json) => resolve(source, root, scope, limits);
+    const value = (source: Json, budget = new Budget(limits)) => resolve(source, { root, scope, limits, budget });
     return {
       state,
       get inputs() {
         return getInputs();
       },
-      value,
+      value: (source) => value(source),
       text: (source) => print(value(source), limits),
-      mapping: (source) => (source ? mapValues(source, value) : {}),
+      mapping(source) {
+        const budget = new Budget(limits);
+        return source ? mapValues(source, (member) => value(member, budget)) : {};
+      },
       template: (source) => renderTemplate(source, scope, limits),
       test: (expression) => test(expression, root, limits),
       over: (result) => resolverAt(result, isJsonObject(result) ? result : {}),
@@ -55,21 +59,32 @@ export function createResolver(state: JsonObject, inputMapping: JsonObject | und
   return resolverAt(state, {});
 }
 
-function resolve(source: Json, root: Json, scope: TemplateScope, limits: Limits): Json {
+interface Resolving {
+  root: Json;
+  scope: TemplateScope;
+  limits: Limits;
+  budget: Budget;
+}
+
+function resolve(source: Json, resolving: Resolving): Json {
+  const { root, scope, limits, budget } = resolving;
   const form = formOf(source);
   switch (form.kind) {
     case 'literal':
       return form.value;
-    case 'path':
-      return evaluatePath(parsePath(form.source, limits), root, limits);
+    case 'path': {
+      const path = parsePath(form.source, limits);
+      const found = evaluatePath(path, root, limits);
+      return path.singular ? found : budget.count(found);
+    }
     case 'template':
-      return renderTemplate(form.source, scope, limits);
+      return budget.count(renderTemplate(form.source, scope, limits));
     case 'expression':
-      return evaluateExpression(form.source, { root, limits });
+      return evaluateExpression(form.source, resolving);
     case 'list':
-      return form.items.map((item) => resolve(item, root, scope, limits));
+      return form.items.map((item) => resolve(item, resolving));
     case 'object':
-      return mapValues(form.members, (member) => resolve(member, root, scope, limits));
+      return mapValues(form.members, (member) => resolve(member, resolving));
   }
 }
 

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { StepError } from '../../base/errors.js';
+import { type Limits, settingOf } from '../../base/limits.js';
 import { toHalfWidth } from './text.js';
 
 export type SyntaxCode = 'EXPRESSION_INVALID' | 'TEMPLATE_INVALID' | 'PATH_INVALID';
@@ -36,9 +37,10 @@ export function cachedParser<Parsed extends object>(code: SyntaxCode, parse: (so
     sizeCalculation: (_, source) => source.length + 1,
     memoMethod: (source) => parse(source),
   });
-  return (source: string, longest: number): Parsed => {
-    if (source.length <= longest) return cache.get(source) ?? cache.memo(source);
-    const message = `The ${nounOf(code)} is longer than the limit of ${longest} characters.`;
+  const limit = code === 'TEMPLATE_INVALID' ? 'templateLength' : 'expressionLength';
+  return (source: string, limits: Limits): Parsed => {
+    if (source.length <= limits[limit]) return cache.get(source) ?? cache.memo(source);
+    const message = `The ${nounOf(code)} is longer than the limit of ${limits[limit]} characters (${settingOf(limit)}).`;
     throw new InvalidSyntax(code, message, 'Work out parts of it in an assign node first.');
   };
 }

@@ -20,7 +20,7 @@ export function isTemplate(text: string): boolean {
 
 /** Throws `InvalidSyntax`. */
 export function parseTemplate(source: string, limits: Limits): ParsedTemplate {
-  return parseCached(source, limits.templateLength);
+  return parseCached(source, limits);
 }
 
 const parseCached = cachedParser('TEMPLATE_INVALID', (source): ParsedTemplate => {

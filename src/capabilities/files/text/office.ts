@@ -24,9 +24,13 @@ export async function parseOffice<T>(
         if (!/\.(xml|rels)$/i.test(name)) return false;
         total += Math.max(size, originalSize);
         if (total <= limit) return true;
-        throw new StepError('LIMIT_EXCEEDED', `The file unpacks to more than the limit of ${limit} bytes.`, {
-          hint: 'Split it into smaller files.',
-        });
+        throw new StepError(
+          'LIMIT_EXCEEDED',
+          `The file unpacks to more than the limit of ${limit} bytes, a quarter of WEFT_LIMIT_DOCUMENT_MEMORY_BYTES.`,
+          {
+            hint: 'Split it into smaller files.',
+          },
+        );
       },
     });
     return await parse(parts);

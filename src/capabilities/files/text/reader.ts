@@ -24,11 +24,15 @@ export function createTextReader(limits: Limits): TextReader {
     new StepError('LIMIT_EXCEEDED', `Reading the file takes more than the limit of ${limit}.`, {
       hint: 'Split it into smaller files.',
     });
-  const outOfMemory = () => exceeded(`${limits.documentMemoryBytes} bytes of memory`);
+  const outOfMemory = () =>
+    exceeded(`${limits.documentMemoryBytes} bytes of memory (WEFT_LIMIT_DOCUMENT_MEMORY_BYTES)`);
 
   async function extract(document: Document, signal: AbortSignal): Promise<Extraction> {
     const overLimit = new AbortController();
-    const timer = setTimeout(() => overLimit.abort(exceeded(`${limits.documentMs} ms`)), limits.documentMs);
+    const timer = setTimeout(
+      () => overLimit.abort(exceeded(`${limits.documentMs} ms (WEFT_LIMIT_DOCUMENT_MS)`)),
+      limits.documentMs,
+    );
     // A thread's limit covers only its heap. The buffers that a PDF inflates into show only in the process's size.
     const ceiling = process.memoryUsage.rss() + THREADS * limits.documentMemoryBytes;
     const watch = setInterval(

@@ -52,6 +52,8 @@ function attempt(draft: Draft, block: Block, setting: Setting, translate: Transl
     isRead: (name) => draft.namesRead(block.id).has(name),
     next: (handle = ONWARD) => setting.next(handle),
     read(selector) {
+      if (selector.length > draft.limits.jsonDepth)
+        throw new Untranslatable('it reads deeper than a value can be nested');
       // Early exports reach a system variable through the start node, as `sys.query`.
       const throughStart = selector[1]?.startsWith('sys.') ? selector[1].split('.') : undefined;
       const [owner = '', name = '', ...keys] =
