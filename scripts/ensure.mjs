@@ -2,7 +2,7 @@
 // It runs before anything is installed, so it imports nothing but Node's own modules.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { chmodSync, existsSync, mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -14,8 +14,10 @@ const consoleSources = () => filesIn('src/console').filter((file) => !file.inclu
 
 function install() {
   if (isInstalled()) return;
+  // No dependency needs its script, and our own `prepare` is this one. `npm pack --dry-run` hands its flag down to here.
+  const flags = ['--ignore-scripts', '--no-dry-run', '--no-save', '--include=dev', '--no-audit'];
   // Several packages ask for Node 22 and work on 20, and their warnings would bury everything else.
-  run('Installing packages', ['npm', 'install', '--no-save', '--include=dev', '--no-audit', '--loglevel=error']);
+  run('Installing packages', ['npm', 'install', ...flags, '--loglevel=error']);
 }
 
 function generate() {
@@ -35,6 +37,10 @@ function build() {
   generate();
   const serverSources = filesIn('src').filter((file) => !file.startsWith(join('src', 'console')));
   refresh('build', [...serverSources, 'tsconfig.json', 'scripts/ensure.mjs'], 'dist/cli', () => {
+    // tsc leaves the output of a deleted source behind, and it would be packed.
+    const outputs = existsSync('dist') ? readdirSync('dist') : [];
+    for (const name of outputs)
+      if (!['console', 'explorer'].includes(name)) rmSync(join('dist', name), { recursive: true });
     run('Building', [process.execPath, 'node_modules/typescript/bin/tsc', '--noCheck']);
     chmodSync('dist/cli/main.js', 0o755);
     writeFileSync('dist/ir.schema.json', execFileSync(process.execPath, ['dist/cli/main.js', 'schema']));

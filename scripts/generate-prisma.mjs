@@ -1,12 +1,14 @@
 // Generates the Prisma client into src/db/generated.
-import { execFileSync } from 'node:child_process';
 import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
 
-const cli = createRequire(import.meta.url).resolve('prisma/build/index.js');
+const requireAsPrisma = createRequire(import.meta.resolve('prisma/build/index.js'));
 
-execFileSync(process.execPath, [cli, 'generate', '--no-hints'], {
-  cwd: new URL('..', import.meta.url),
-  stdio: 'inherit',
-  // Prisma downloads its native schema engine unless it is given one. Generating never runs it, so any executable will do.
-  env: { ...process.env, PRISMA_SCHEMA_ENGINE_BINARY: process.execPath, CHECKPOINT_DISABLE: '1' },
-});
+// `@prisma/engines` downloads a native engine that generating never runs, both as it is installed and when the CLI calls
+// this. So package.json overrides it with the package that holds only its version.
+requireAsPrisma('@prisma/engines').ensureNeededBinariesExist = () => {};
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+process.env.CHECKPOINT_DISABLE = '1';
+process.argv.splice(2, Infinity, 'generate', '--no-hints');
+requireAsPrisma('./index.js');
