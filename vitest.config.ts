@@ -5,6 +5,7 @@ import { findPostgres } from './test/support/postgres-server.js';
 
 const serverTests = 'test/**/*.server.test.ts';
 const browserTests = 'test/**/*.browser.test.ts';
+const installTests = 'test/**/*.install.test.ts';
 const noSkips = Boolean(process.env.WEFT_TEST_NO_SKIPS);
 const withServerTests = noSkips || Boolean(await findPostgres());
 const withBrowserTests = noSkips || Boolean(findChromium());
@@ -34,7 +35,11 @@ export default defineConfig({
       // On PGlite, or on the server at WEFT_TEST_DATABASE_URL.
       {
         extends: true,
-        test: { name: 'any-database', include: ['test/**/*.test.ts'], exclude: [serverTests, browserTests] },
+        test: {
+          name: 'any-database',
+          include: ['test/**/*.test.ts'],
+          exclude: [serverTests, browserTests, installTests],
+        },
       },
       {
         extends: true,
@@ -47,6 +52,11 @@ export default defineConfig({
           include: withServerTests ? [serverTests] : [],
           globalSetup: 'test/support/provide-server.ts',
         },
+      },
+      // They need the registry, and test the last commit rather than the files at hand. See `npm run test:install`.
+      {
+        extends: true,
+        test: { name: 'install', testTimeout: 300_000, include: process.env.WEFT_TEST_INSTALL ? [installTests] : [] },
       },
     ],
   },
