@@ -73,7 +73,7 @@ test('a member is invited, signs in, is given roles and a new password, and is r
   await admin.getByText('No member matches').waitFor();
   await admin.getByRole('searchbox').fill('NEW@');
   await admin.getByRole('link', { name: 'Newcomer' }).click();
-  await press(row(admin, 'viewer'), 'Revoke');
+  await press(row(admin, 'viewer'), /^Revoke /);
   await submit(admin, 'Revoke role');
   await press(admin, 'Reset password');
   await page.goto(await takeSecret(admin, 'Create link', 'Reset link'));
@@ -92,7 +92,7 @@ test('a member is invited, signs in, is given roles and a new password, and is r
   expect(await page.getByRole('main').getByRole('button').count()).toBe(0);
 
   await admin.reload();
-  await press(admin.getByRole('region', { name: 'Sessions' }), 'End');
+  await press(admin.getByRole('region', { name: 'Sessions' }), /^End /);
   await submit(admin, 'End session');
   await page.reload();
   await page.waitForURL('/sign-in');
@@ -106,13 +106,13 @@ test('a member is invited, signs in, is given roles and a new password, and is r
 test("a custom role's key is offered only what it holds, and the log tells what was done", async ({ weft, open }) => {
   await weft.createWorkspace('Other');
   const admin = await open(weft, '/roles');
-  await press(row(admin, 'Reads workflows'), 'Duplicate');
+  await press(row(admin, 'Reads workflows'), /^Duplicate /);
   await fill(admin, { Name: 'keeper' });
   await admin.getByRole('checkbox', { name: 'keys.manage' }).check();
   await submit(admin, 'Create role');
   await row(admin, 'Custom').filter({ hasText: 'keeper' }).waitFor();
 
-  await press(row(admin, 'Custom'), 'Edit');
+  await press(row(admin, 'Custom'), /^Edit /);
   await admin.getByRole('checkbox', { name: 'usage.read' }).check();
   await submit(admin, 'Save');
   const { roles } = await weft.query('{ roles { permissions } }');
@@ -146,13 +146,13 @@ test("a custom role's key is offered only what it holds, and the log tells what 
   await submit(page, 'Cancel');
 
   // It rotates the key that it is signed in with, and stays so.
-  await press(row(page, 'Gate'), 'Rotate');
+  await press(row(page, 'Gate'), /^Rotate /);
   const second = await takeSecret(page, 'Rotate key', 'Secret');
   await row(page, 'Gate').waitFor();
   await weft.withKey(second).query(WHO);
   await expect(weft.withKey(first).query(WHO)).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });
 
-  await press(row(admin, 'Gate'), 'Revoke');
+  await press(row(admin, 'Gate'), /^Revoke /);
   await submit(admin, 'Revoke key');
   await expect(weft.withKey(second).query(WHO)).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });
 
@@ -220,11 +220,11 @@ test('the operator makes a tenant, whose admin makes a workspace, and later susp
   await page.getByRole('link', { name: 'Create a workspace' }).click();
   await fill(page, { Name: 'Sales' });
   await submit(page, 'Create workspace');
-  await press(row(page, 'Sales'), 'Rename');
+  await press(row(page, 'Sales'), /^Rename /);
   await fill(page, { Name: 'Support' });
   await submit(page, 'Save');
   await expect.poll(() => field(page, 'Workspace').inputValue(), { timeout: 60_000 }).toBe('Support');
-  await press(row(page, 'Support'), 'Delete');
+  await press(row(page, 'Support'), /^Delete /);
   await page.getByLabel('to confirm').fill('Support');
   await submit(page, 'Delete workspace');
   await page.getByText('No workspaces yet').waitFor();

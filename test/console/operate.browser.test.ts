@@ -26,6 +26,7 @@ test('a run is started from a generated form, once, and its input is remembered'
     urgent: { type: 'boolean', required: true },
     level: { type: 'string', enum: ['low', 'high'] },
     pin: { type: 'string', sensitive: true },
+    toJSON: { type: 'string' },
     lines: { type: 'array', items: { type: 'object', properties: line } },
     receipts: { type: 'array', items: { type: 'file' } },
     address: { type: 'object', properties: { city: { type: 'string', required: true } } },
@@ -40,6 +41,7 @@ test('a run is started from a generated form, once, and its input is remembered'
   await form.getByText('Enter a number').waitFor();
   await form.getByLabel('amount').fill('1.50');
   await form.getByLabel('level').selectOption('high');
+  await form.getByLabel('toJSON').fill('only a field');
   await form.getByLabel('pin', { exact: true }).fill('secret-pin');
   for (const [index, sku] of ['A', 'B'].entries()) {
     await button(form, 'Add to lines').click();
@@ -75,6 +77,7 @@ test('a run is started from a generated form, once, and its input is remembered'
       urgent: false,
       level: 'high',
       pin: '[sensitive]',
+      toJSON: 'only a field',
       lines: [{ sku: 'B', count: 1 }],
       receipts: [receipt, receipt],
     },

@@ -187,7 +187,7 @@ test('a runner goes through passes and child runs, cancels, and resumes a failur
   const review = rowOf(await openStep(passes, 'ask'), 'review');
   await review.getByRole('img', { name: 'Waiting' }).waitFor();
   await trace.getByRole('button', { name: 'Cancel run' }).click();
-  await page.getByRole('button', { name: 'Stop the run' }).click();
+  await page.getByRole('button', { name: 'Cancel the run' }).click();
   await untilStatus(page, 'Cancelled');
   await review.getByRole('img', { name: 'Terminated' }).waitFor();
 

@@ -8,10 +8,10 @@ import { graphql } from '../generated/index.js';
 import { NotFound } from '../shell/dead-ends.js';
 import { useViewer } from '../shell/viewer.js';
 import { NewPassword } from '../sign-in/new-password.js';
+import { Confirm } from '../ui/confirm.js';
 import { FormDialog } from '../ui/form-dialog.js';
 import { Page } from '../ui/page.js';
 import { Sessions } from './members/sessions.js';
-import { Confirm } from './parts/confirm.js';
 import { Facts } from './parts/facts.js';
 import { useDialog } from './parts/use-dialog.js';
 
@@ -19,9 +19,7 @@ const CHANGE = graphql(`
   mutation ChangePassword($input: PasswordChangeInput!) {
     payload: passwordChange(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -30,9 +28,7 @@ const SIGN_OUT = graphql(`
   mutation SignOutEverywhere {
     payload: signOut(input: { everywhere: true }) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

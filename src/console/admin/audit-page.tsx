@@ -48,8 +48,7 @@ const LOG = graphql(`
         details
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }

@@ -4,15 +4,16 @@ import { usePages } from '../api/use-pages.js';
 import type { ApiKeysQuery } from '../generated/graphql.js';
 import { graphql } from '../generated/index.js';
 import { useViewer } from '../shell/viewer.js';
+import { Confirm } from '../ui/confirm.js';
 import { EmptyState } from '../ui/empty-state.js';
 import { formatTime } from '../ui/format.js';
 import { Page } from '../ui/page.js';
 import { PagedTable } from '../ui/paged-table.js';
+import { RowButton, RowButtons } from '../ui/row-button.js';
 import { hasExpired } from './keys/lifetimes.js';
 import { NewKeyDialog } from './keys/new-key-dialog.js';
 import { RotateDialog } from './keys/rotate-dialog.js';
-import { Named, RowActions } from './parts/cells.js';
-import { Confirm } from './parts/confirm.js';
+import { Named } from './parts/cells.js';
 import { useDialog } from './parts/use-dialog.js';
 import { useFilters } from './parts/use-filters.js';
 import { GrantBadge } from './roles/grant-badge.js';
@@ -40,8 +41,7 @@ const KEYS = graphql(`
         revokedAt
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }
@@ -50,9 +50,7 @@ const REVOKE = graphql(`
   mutation RevokeApiKey($apiKeyId: ID!) {
     payload: apiKeyRevoke(input: { apiKeyId: $apiKeyId }) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -128,12 +126,14 @@ function Keys() {
             cell: (key) =>
               !key.revokedAt &&
               holds(key.role, key.workspace?.id ?? null) && (
-                <RowActions
-                  actions={[
-                    { label: 'Rotate', onClick: () => dialog.open(<RotateDialog apiKey={key} {...ends} />) },
-                    { label: 'Revoke', danger: true, onClick: () => revoke(key) },
-                  ]}
-                />
+                <RowButtons>
+                  <RowButton
+                    verb="Rotate"
+                    of={key.name}
+                    onClick={() => dialog.open(<RotateDialog apiKey={key} {...ends} />)}
+                  />
+                  <RowButton verb="Revoke" of={key.name} danger onClick={() => revoke(key)} />
+                </RowButtons>
               ),
           },
         ]}

@@ -35,8 +35,7 @@ const MEMBERS = graphql(`
         }
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }

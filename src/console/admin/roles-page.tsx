@@ -1,11 +1,12 @@
 import { Badge, Button } from '@mantine/core';
 import { Plus } from 'lucide-react';
 import { graphql } from '../generated/index.js';
+import { Confirm } from '../ui/confirm.js';
 import { Page } from '../ui/page.js';
 import { PagedTable } from '../ui/paged-table.js';
+import { RowButton, RowButtons } from '../ui/row-button.js';
 import { asPages } from './parts/as-pages.js';
-import { Named, RowActions } from './parts/cells.js';
-import { Confirm } from './parts/confirm.js';
+import { Named } from './parts/cells.js';
 import { Part } from './parts/part.js';
 import { useDialog } from './parts/use-dialog.js';
 import { type Role, WithRoles, useGranting } from './roles/granting.js';
@@ -16,9 +17,7 @@ const DELETE = graphql(`
   mutation DeleteRole($roleId: ID!) {
     payload: roleDelete(input: { roleId: $roleId }) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -78,13 +77,11 @@ function Roles() {
             title: '',
             cell: ({ role, role: { id, name } }) =>
               holds(name, null) && (
-                <RowActions
-                  actions={[
-                    !!id && { label: 'Edit', onClick: () => edit(role) },
-                    !!id && { label: 'Delete', danger: true, onClick: () => remove(id, name) },
-                    { label: 'Duplicate', onClick: () => create(role.permissions) },
-                  ]}
-                />
+                <RowButtons>
+                  {id && <RowButton verb="Edit" of={name} onClick={() => edit(role)} />}
+                  {id && <RowButton verb="Delete" of={name} danger onClick={() => remove(id, name)} />}
+                  <RowButton verb="Duplicate" of={name} onClick={() => create(role.permissions)} />
+                </RowButtons>
               ),
           },
         ]}

@@ -4,13 +4,14 @@ import { usePages } from '../api/use-pages.js';
 import { graphql } from '../generated/index.js';
 import { paths } from '../shell/paths.js';
 import { useViewer } from '../shell/viewer.js';
+import { Confirm } from '../ui/confirm.js';
 import { EmptyState } from '../ui/empty-state.js';
 import { formatTime } from '../ui/format.js';
 import { Page } from '../ui/page.js';
 import { PagedTable } from '../ui/paged-table.js';
+import { RowButton, RowButtons } from '../ui/row-button.js';
 import { StatusBadge } from '../ui/status-badge.js';
-import { Named, RowActions } from './parts/cells.js';
-import { Confirm } from './parts/confirm.js';
+import { Named } from './parts/cells.js';
 import { NameDialog } from './parts/name-dialog.js';
 import { useDialog } from './parts/use-dialog.js';
 import { useFilters } from './parts/use-filters.js';
@@ -26,8 +27,7 @@ const WORKSPACES = graphql(`
         permissions
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }
@@ -36,9 +36,7 @@ const CREATE = graphql(`
   mutation CreateWorkspace($name: String!) {
     payload: workspaceCreate(input: { name: $name }) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -47,9 +45,7 @@ const RENAME = graphql(`
   mutation RenameWorkspace($input: WorkspaceRenameInput!) {
     payload: workspaceRename(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -58,9 +54,7 @@ const DELETE = graphql(`
   mutation DeleteWorkspace($workspaceId: ID!) {
     payload: workspaceDelete(input: { workspaceId: $workspaceId }) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -139,12 +133,10 @@ export function WorkspacesPage() {
                 <StatusBadge status="DELETING" />
               ) : (
                 tenantPermissions.includes('workspaces.manage') && (
-                  <RowActions
-                    actions={[
-                      { label: 'Rename', onClick: () => rename(id, name) },
-                      { label: 'Delete', danger: true, onClick: () => remove(id, name) },
-                    ]}
-                  />
+                  <RowButtons>
+                    <RowButton verb="Rename" of={name} onClick={() => rename(id, name)} />
+                    <RowButton verb="Delete" of={name} danger onClick={() => remove(id, name)} />
+                  </RowButtons>
                 )
               ),
           },

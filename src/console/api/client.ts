@@ -2,11 +2,10 @@ import { type Client as Socket, createClient as createSocket } from 'graphql-ws'
 import {
   type AnyVariables,
   Client,
-  type Operation,
+  type DocumentInput,
   type TypedDocumentNode,
   createRequest,
   fetchExchange,
-  makeOperation,
   mapExchange,
   stringifyDocument,
 } from 'urql';
@@ -31,7 +30,6 @@ export function createClient(credential: string | null): Client {
     fetchOptions: { headers: authorization ? { authorization } : {} },
     exchanges: [
       mapExchange({
-        onOperation: sentAsWritten,
         onError({ graphQLErrors }) {
           const isRefused = graphQLErrors.some(({ extensions }) => extensions.code === 'UNAUTHENTICATED');
           if (isRefused && readCredential() === credential) setCredential(null);
@@ -54,22 +52,31 @@ let lastKey = 2 ** 32;
 export function askAnew<Data, Variables extends AnyVariables>(
   client: Client,
   query: TypedDocumentNode<Data, Variables>,
-  variables: Variables,
+  variables: NoInfer<Variables>,
 ) {
-  return client.executeQuery<Data, Variables>({ ...createRequest(query, variables), key: ++lastKey });
+  return client.executeQuery<Data>(...asWritten(query, variables));
+}
+
+/** With `patienceMs`, it fails like a lost connection once that time has passed. */
+export function mutate<Data, Variables extends AnyVariables>(
+  client: Client,
+  mutation: TypedDocumentNode<Data, Variables>,
+  variables: NoInfer<Variables>,
+  patienceMs?: number,
+) {
+  return client.executeMutation<Data>(...asWritten(mutation, variables, patienceMs));
 }
 
 /**
- * urql sorts the keys of variables, but their order is part of an IR or an input. An operation with `patienceMs` in its
- * context fails like a lost connection once that time has passed.
+ * A request whose variables urql never sees. It would sort their keys, whose order is part of an IR or an input, and call
+ * a user's field that is named `toJSON`. So a variable of the type `JSON` must not go through `client.query` or the like.
  */
-function sentAsWritten(operation: Operation): Operation {
-  const { kind, query, variables, context } = operation;
+function asWritten(document: DocumentInput, variables: AnyVariables, patienceMs?: number) {
+  const body = JSON.stringify({ query: stringifyDocument(document), variables });
   function send(url: RequestInfo | URL, init?: RequestInit) {
     const signals = init?.signal ? [init.signal] : [];
-    if (typeof context.patienceMs === 'number') signals.push(AbortSignal.timeout(context.patienceMs));
-    const body = JSON.stringify({ query: stringifyDocument(query), variables });
+    if (patienceMs !== undefined) signals.push(AbortSignal.timeout(patienceMs));
     return fetch(url, { ...init, body, signal: AbortSignal.any(signals) });
   }
-  return makeOperation(kind, operation, { ...context, fetch: send });
+  return [{ ...createRequest(document, {}), key: ++lastKey }, { fetch: send }] as const;
 }

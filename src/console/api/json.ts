@@ -16,8 +16,3 @@ export function withKey(object: JsonObject, key: string, value: Json | undefined
   if (value !== undefined) return { ...object, [key]: value };
   return Object.fromEntries(Object.entries(object).filter(([other]) => other !== key));
 }
-
-/** An IR as a variable. urql would call a state field named `toJSON`. Only `JSON.stringify` passes a key. */
-export function sealed(ir: JsonObject): Json {
-  return { toJSON: (key?: string) => (key === undefined ? JSON.stringify(ir) : ir) } as unknown as Json;
-}

@@ -1,6 +1,16 @@
 import { useState } from 'react';
 import { type AnyVariables, type TypedDocumentNode, useClient } from 'urql';
+import { graphql } from '../generated/index.js';
+import { mutate } from './client.js';
 import { describeError } from './describe-error.js';
+
+graphql(`
+  fragment Refusal on UserError {
+    code
+    message
+    path
+  }
+`);
 
 export interface Refusal {
   code: string;
@@ -20,7 +30,7 @@ export interface Action<Variables, Payload> {
   last: Payload | undefined;
 }
 
-/** A mutation whose one field has the alias `payload`, and selects `userErrors { code message path }`. */
+/** A mutation whose one field has the alias `payload`, and selects `userErrors { ...Refusal }`. */
 export function useAction<Data extends WithPayload, Variables extends AnyVariables>(
   mutation: TypedDocumentNode<Data, Variables>,
   onRefused?: (refusals: Refusal[]) => void,
@@ -34,7 +44,7 @@ export function useAction<Data extends WithPayload, Variables extends AnyVariabl
 
   async function run(variables: Variables) {
     setState({ busy: true, refusals: [], last: undefined });
-    const { data, error } = await client.mutation(mutation, variables);
+    const { data, error } = await mutate(client, mutation, variables);
     const refusals = error
       ? [{ code: 'REQUEST_FAILED', message: describeError(error) }]
       : (data?.payload.userErrors ?? []);

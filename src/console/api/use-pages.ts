@@ -1,12 +1,21 @@
 import { useCallback, useEffect, useEffectEvent, useState } from 'react';
 import { type AnyVariables, type TypedDocumentNode, useClient } from 'urql';
+import type { PageEndFragment } from '../generated/graphql.js';
+import { graphql } from '../generated/index.js';
 import { askAnew } from './client.js';
 import { describeError } from './describe-error.js';
 import type { Reading } from './use-read.js';
 
+graphql(`
+  fragment PageEnd on PageInfo {
+    hasNextPage
+    endCursor
+  }
+`);
+
 interface Connection<Item> {
   nodes: Item[];
-  pageInfo: { hasNextPage: boolean; endCursor?: string | null };
+  pageInfo: PageEndFragment;
 }
 
 export interface Pages<Item> extends Reading<Item[]> {

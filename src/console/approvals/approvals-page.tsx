@@ -27,8 +27,7 @@ const APPROVALS = graphql(`
         dueAt
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }

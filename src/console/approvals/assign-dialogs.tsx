@@ -26,9 +26,7 @@ const HAND_OVER = graphql(`
   mutation HandOverApproval($input: ApprovalHandOverInput!) {
     payload: approvalHandOver(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -38,9 +36,7 @@ const REASSIGN = graphql(`
   mutation ReassignApproval($input: ApprovalReassignInput!) {
     payload: approvalReassign(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

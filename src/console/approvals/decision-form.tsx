@@ -14,9 +14,7 @@ const DECIDE = graphql(`
   mutation DecideApproval($input: ApprovalDecideInput!) {
     payload: approvalDecide(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

@@ -29,8 +29,7 @@ const AGENTS = graphql(`
         workflowId
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }
@@ -82,9 +81,7 @@ const kind: Kind<AgentListQuery['agents']['nodes'][number], AgentRegisterInput> 
     mutation RegisterAgent($input: AgentRegisterInput!) {
       payload: agentRegister(input: $input) {
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }
@@ -93,9 +90,7 @@ const kind: Kind<AgentListQuery['agents']['nodes'][number], AgentRegisterInput> 
     mutation UpdateAgent($input: AgentUpdateInput!) {
       payload: agentUpdate(input: $input) {
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }
@@ -104,9 +99,7 @@ const kind: Kind<AgentListQuery['agents']['nodes'][number], AgentRegisterInput> 
     mutation DeleteAgent($input: AgentDeleteInput!) {
       payload: agentDelete(input: $input) {
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }
@@ -124,9 +117,7 @@ const kind: Kind<AgentListQuery['agents']['nodes'][number], AgentRegisterInput> 
             ...TrialOutcome
           }
           userErrors {
-            code
-            message
-            path
+            ...Refusal
           }
         }
       }

@@ -1,4 +1,4 @@
-import { Button, Group, Modal, Stack, Text, TextInput } from '@mantine/core';
+import { Button, Modal, Stack, Text, TextInput } from '@mantine/core';
 import { Plus, Search } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useSearchParams } from 'react-router';
@@ -7,7 +7,7 @@ import type { Pages } from '../api/use-pages.js';
 import { EmptyState } from '../ui/empty-state.js';
 import { Page } from '../ui/page.js';
 import { PagedTable } from '../ui/paged-table.js';
-import { RowButton } from '../ui/row-button.js';
+import { RowButton, RowButtons } from '../ui/row-button.js';
 import { DeleteDialog } from './delete-dialog.js';
 import { EditDialog } from './edit-dialog.js';
 import { type AnyKind, type Capability, type Skipped, useRights } from './kind.js';
@@ -50,16 +50,16 @@ export function CapabilityPage<Item extends Capability>({ kind, pages, actions, 
     />
   );
   const buttons = (item: Item) => (
-    <Group gap={2} justify="flex-end" wrap="nowrap">
+    <RowButtons>
       {kind.trial && <RowButton verb="Try" of={item.name} onClick={() => setDialog({ to: 'try', item })} />}
       {mayChange(item) && !kind.origin?.(item) && (
         <>
           {rowActions?.(item, onSaved)}
           <RowButton verb="Edit" of={item.name} onClick={() => setDialog({ to: 'edit', item })} />
-          <RowButton verb="Delete" of={item.name} onClick={() => setDialog({ to: 'delete', item })} />
+          <RowButton verb="Delete" danger of={item.name} onClick={() => setDialog({ to: 'delete', item })} />
         </>
       )}
-    </Group>
+    </RowButtons>
   );
 
   return (
@@ -106,9 +106,7 @@ export function CapabilityPage<Item extends Capability>({ kind, pages, actions, 
       )}
       {dialog?.to === 'register' && <EditDialog kind={kind} onSaved={onSaved} onClose={close} />}
       {dialog?.to === 'edit' && <EditDialog kind={kind} item={dialog.item} onSaved={onSaved} onClose={close} />}
-      {dialog?.to === 'delete' && (
-        <DeleteDialog kind={kind} item={dialog.item} onDeleted={pages.reload} onClose={close} />
-      )}
+      {dialog?.to === 'delete' && <DeleteDialog kind={kind} item={dialog.item} onDone={pages.reload} onClose={close} />}
       {dialog?.to === 'try' && kind.trial && (
         <TryDialog trial={kind.trial} idKey={kind.idKey} item={dialog.item} onClose={close} />
       )}

@@ -20,8 +20,7 @@ const CONNECTIONS = graphql(`
         maxRows
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }
@@ -48,9 +47,7 @@ const kind: Kind<Connection, ConnectionRegisterInput> = {
     mutation RegisterConnection($input: ConnectionRegisterInput!) {
       payload: connectionRegister(input: $input) {
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }
@@ -59,9 +56,7 @@ const kind: Kind<Connection, ConnectionRegisterInput> = {
     mutation UpdateConnection($input: ConnectionUpdateInput!) {
       payload: connectionUpdate(input: $input) {
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }
@@ -70,9 +65,7 @@ const kind: Kind<Connection, ConnectionRegisterInput> = {
     mutation DeleteConnection($input: ConnectionDeleteInput!) {
       payload: connectionDelete(input: $input) {
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }
@@ -87,9 +80,7 @@ const kind: Kind<Connection, ConnectionRegisterInput> = {
             ...TrialOutcome
           }
           userErrors {
-            code
-            message
-            path
+            ...Refusal
           }
         }
       }

@@ -17,13 +17,10 @@ const IMPORT = graphql(`
         id
       }
       skipped {
-        name
-        reason
+        ...Skipped
       }
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

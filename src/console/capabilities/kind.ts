@@ -3,7 +3,8 @@ import type { ReactNode } from 'react';
 import type { TypedDocumentNode } from 'urql';
 import type { Json } from '../api/json.js';
 import type { Refusal } from '../api/use-action.js';
-import type { TrialOutcomeFragment } from '../generated/graphql.js';
+import type { SkippedFragment, TrialOutcomeFragment } from '../generated/graphql.js';
+import { graphql } from '../generated/index.js';
 import { useViewer } from '../shell/viewer.js';
 import type { Column } from '../ui/paged-table.js';
 import type { Edits, Field, PathOf } from './fields.js';
@@ -15,10 +16,14 @@ export interface Capability {
   description?: string | null;
 }
 
-export interface Skipped {
-  name: string;
-  reason: string;
-}
+graphql(`
+  fragment Skipped on SkippedTool {
+    name
+    reason
+  }
+`);
+
+export type Skipped = SkippedFragment;
 
 /** Its input is put together from fields, whose paths are what is checked against the schema. */
 type Mutation<Payload = unknown> = TypedDocumentNode<

@@ -27,8 +27,7 @@ const SERVERS = graphql(`
         }
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }
@@ -38,13 +37,10 @@ const REFRESH = graphql(`
   mutation RefreshMcpServer($input: McpServerRefreshInput!) {
     payload: mcpServerRefresh(input: $input) {
       skipped {
-        name
-        reason
+        ...Skipped
       }
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -83,13 +79,10 @@ const kind: Kind<McpServer, McpServerRegisterInput> = {
     mutation RegisterMcpServer($input: McpServerRegisterInput!) {
       payload: mcpServerRegister(input: $input) {
         skipped {
-          name
-          reason
+          ...Skipped
         }
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }
@@ -98,13 +91,10 @@ const kind: Kind<McpServer, McpServerRegisterInput> = {
     mutation UpdateMcpServer($input: McpServerUpdateInput!) {
       payload: mcpServerUpdate(input: $input) {
         skipped {
-          name
-          reason
+          ...Skipped
         }
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }
@@ -113,9 +103,7 @@ const kind: Kind<McpServer, McpServerRegisterInput> = {
     mutation DeleteMcpServer($input: McpServerDeleteInput!) {
       payload: mcpServerDelete(input: $input) {
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }
@@ -129,9 +117,7 @@ const kind: Kind<McpServer, McpServerRegisterInput> = {
             ...TrialOutcome
           }
           userErrors {
-            code
-            message
-            path
+            ...Refusal
           }
         }
       }

@@ -20,8 +20,7 @@ const MODELS = graphql(`
         outputUsdPerMillion
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }
@@ -75,9 +74,7 @@ const kind: Kind<ModelListQuery['models']['nodes'][number], ModelRegisterInput> 
     mutation RegisterModel($input: ModelRegisterInput!) {
       payload: modelRegister(input: $input) {
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }
@@ -86,9 +83,7 @@ const kind: Kind<ModelListQuery['models']['nodes'][number], ModelRegisterInput> 
     mutation UpdateModel($input: ModelUpdateInput!) {
       payload: modelUpdate(input: $input) {
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }
@@ -97,9 +92,7 @@ const kind: Kind<ModelListQuery['models']['nodes'][number], ModelRegisterInput> 
     mutation DeleteModel($input: ModelDeleteInput!) {
       payload: modelDelete(input: $input) {
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }
@@ -117,9 +110,7 @@ const kind: Kind<ModelListQuery['models']['nodes'][number], ModelRegisterInput> 
             ...TrialOutcome
           }
           userErrors {
-            code
-            message
-            path
+            ...Refusal
           }
         }
       }

@@ -22,8 +22,7 @@ const TOOLS = graphql(`
         source
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }
@@ -46,9 +45,7 @@ const kind: Kind<Tool, ToolRegisterInput> = {
     mutation RegisterTool($input: ToolRegisterInput!) {
       payload: toolRegister(input: $input) {
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }
@@ -57,9 +54,7 @@ const kind: Kind<Tool, ToolRegisterInput> = {
     mutation UpdateTool($input: ToolUpdateInput!) {
       payload: toolUpdate(input: $input) {
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }
@@ -68,9 +63,7 @@ const kind: Kind<Tool, ToolRegisterInput> = {
     mutation DeleteTool($input: ToolDeleteInput!) {
       payload: toolDelete(input: $input) {
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }
@@ -85,9 +78,7 @@ const kind: Kind<Tool, ToolRegisterInput> = {
             ...TrialOutcome
           }
           userErrors {
-            code
-            message
-            path
+            ...Refusal
           }
         }
       }

@@ -1,6 +1,7 @@
 import type { Client, CombinedError } from 'urql';
+import { askAnew, mutate } from '../api/client.js';
 import { describeError } from '../api/describe-error.js';
-import { type Json, type JsonObject, isObject, sealed } from '../api/json.js';
+import { type Json, type JsonObject, isObject } from '../api/json.js';
 import { graphql } from '../generated/index.js';
 import type { Finding } from '../ir/finding.js';
 
@@ -14,19 +15,10 @@ export const DRAFT = graphql(`
         ir
         revision
         diagnostics {
-          ...EditorFinding
+          ...Finding
         }
       }
     }
-  }
-
-  fragment EditorFinding on Diagnostic {
-    code
-    severity
-    nodeId
-    path
-    message
-    hint
   }
 `);
 
@@ -37,13 +29,12 @@ const SAVE = graphql(`
         draft {
           revision
           diagnostics {
-            ...EditorFinding
+            ...Finding
           }
         }
       }
       userErrors {
-        code
-        message
+        ...Refusal
       }
     }
   }
@@ -52,7 +43,7 @@ const SAVE = graphql(`
 const CHECK = graphql(`
   query EditorCheck($workspaceId: ID!, $ir: JSON!) {
     workflowCheck(workspaceId: $workspaceId, ir: $ir) {
-      ...EditorFinding
+      ...Finding
     }
   }
 `);
@@ -75,19 +66,19 @@ export function storedOf(draft: { ir: Json; revision: number; diagnostics: Findi
 export function connectDraft(client: Client, workspaceId: string, workflowId: string): DraftServer {
   return {
     async read() {
-      const { data, error } = await client.query(DRAFT, { workflowId }, { requestPolicy: 'network-only' });
+      const { data, error } = await askAnew(client, DRAFT, { workflowId });
       if (error) return failureOf(error);
       return data?.workflow ? storedOf(data.workflow.draft) : { kind: 'refused', message: 'The workflow is gone.' };
     },
     async save(ir, expectedRevision) {
-      const input = { workflowId, ir: sealed(ir), expectedRevision };
-      const { data, error } = await client.mutation(SAVE, { input }, { patienceMs: PATIENCE_MS });
+      const input = { workflowId, ir, expectedRevision };
+      const { data, error } = await mutate(client, SAVE, { input }, PATIENCE_MS);
       if (error) return failureOf(error);
       const { workflow, userErrors: [refusal] = [] } = data?.payload ?? {};
       if (workflow) return storedOf({ ...workflow.draft, ir });
       return refusal?.code === 'DRAFT_STALE' ? { kind: 'stale' } : { kind: 'refused', message: refusal?.message ?? '' };
     },
-    check: async (ir) => (await client.query(CHECK, { workspaceId, ir: sealed(ir) })).data?.workflowCheck,
+    check: async (ir) => (await askAnew(client, CHECK, { workspaceId, ir })).data?.workflowCheck,
   };
 }
 

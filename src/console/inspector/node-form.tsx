@@ -1,4 +1,5 @@
 import { type JsonObject, own } from '../api/json.js';
+import { useCatalog } from '../capabilities/use-catalog.js';
 import { useNodeTypes } from '../ir/node-types.js';
 import { type PlacedNode, markOf } from '../ir/nodes.js';
 import { Control } from './controls/control.js';
@@ -12,7 +13,6 @@ import { NodeHeading } from './node-heading.js';
 import { Fold } from './parts/fold.js';
 import { keysMarked, propertiesOf, requiredOf } from './schema.js';
 import { type Slot, slotAt } from './slot.js';
-import { useCatalog } from './use-catalog.js';
 
 const HEADING = ['id', 'type', 'name'];
 const ADVANCED = ['timeoutMs', 'retry', 'idempotent', 'errorNext', 'errorMapping', 'join', 'maxVisits'];

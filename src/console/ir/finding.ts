@@ -1,9 +1,16 @@
+import type { FindingFragment } from '../generated/graphql.js';
+import { graphql } from '../generated/index.js';
+
+graphql(`
+  fragment Finding on Diagnostic {
+    code
+    severity
+    nodeId
+    path
+    message
+    hint
+  }
+`);
+
 /** A diagnostic of the API. `path` is a JSON Pointer into the IR. */
-export interface Finding {
-  code: string;
-  severity: 'ERROR' | 'WARNING';
-  nodeId?: string | null;
-  path: string;
-  message: string;
-  hint?: string | null;
-}
+export type Finding = FindingFragment;

@@ -16,9 +16,7 @@ const ADD = graphql(`
   mutation AddDocuments($input: DocumentsAddInput!) {
     payload: documentsAdd(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

@@ -30,8 +30,7 @@ const MODELS = graphql(`
         provider
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }
@@ -89,9 +88,7 @@ export const baseKind: Kind<BaseFactsFragment, KnowledgeBaseCreateInput> = {
     mutation CreateKnowledgeBase($input: KnowledgeBaseCreateInput!) {
       payload: knowledgeBaseCreate(input: $input) {
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }
@@ -100,9 +97,7 @@ export const baseKind: Kind<BaseFactsFragment, KnowledgeBaseCreateInput> = {
     mutation UpdateKnowledgeBase($input: KnowledgeBaseUpdateInput!) {
       payload: knowledgeBaseUpdate(input: $input) {
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }
@@ -111,9 +106,7 @@ export const baseKind: Kind<BaseFactsFragment, KnowledgeBaseCreateInput> = {
     mutation DeleteKnowledgeBase($input: KnowledgeBaseDeleteInput!) {
       payload: knowledgeBaseDelete(input: $input) {
         userErrors {
-          code
-          message
-          path
+          ...Refusal
         }
       }
     }

@@ -89,7 +89,7 @@ function Base({ base, onChanged }: { base: BaseFactsFragment; onChanged(this: vo
       </Tabs>
       {dialog === 'edit' && <EditDialog kind={baseKind} item={base} onSaved={onChanged} onClose={close} />}
       {dialog === 'delete' && (
-        <DeleteDialog kind={baseKind} item={base} onDeleted={() => void navigate('/knowledge')} onClose={close} />
+        <DeleteDialog kind={baseKind} item={base} onDone={() => void navigate('/knowledge')} onClose={close} />
       )}
     </Page>
   );

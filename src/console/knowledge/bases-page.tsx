@@ -11,8 +11,7 @@ const BASES = graphql(`
         ...BaseFacts
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }

@@ -3,12 +3,11 @@ import { useDidUpdate } from '@mantine/hooks';
 import { FileText } from 'lucide-react';
 import { useState } from 'react';
 import { useSearchParams } from 'react-router';
-import { useAction } from '../api/use-action.js';
 import { usePages } from '../api/use-pages.js';
 import type { BaseFactsFragment, DocumentListQuery } from '../generated/graphql.js';
 import { graphql } from '../generated/index.js';
+import { Confirm } from '../ui/confirm.js';
 import { EmptyState } from '../ui/empty-state.js';
-import { FormDialog } from '../ui/form-dialog.js';
 import { formatCount, formatTime, inWords } from '../ui/format.js';
 import { Message } from '../ui/message.js';
 import { type Column, PagedTable } from '../ui/paged-table.js';
@@ -35,8 +34,7 @@ const DOCUMENTS = graphql(`
           }
         }
         pageInfo {
-          hasNextPage
-          endCursor
+          ...PageEnd
         }
       }
     }
@@ -47,9 +45,7 @@ const DELETE = graphql(`
   mutation DeleteDocuments($input: DocumentsDeleteInput!) {
     payload: documentsDelete(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -130,7 +126,7 @@ export function Documents({ base, mayChange, onChanged }: Props) {
           ...columns,
           mayChange && {
             title: '',
-            cell: ({ name }) => <RowButton verb="Delete" of={name} onClick={() => setDeleting(name)} />,
+            cell: ({ name }) => <RowButton verb="Delete" danger of={name} onClick={() => setDeleting(name)} />,
           },
         ]}
         empty={
@@ -138,24 +134,17 @@ export function Documents({ base, mayChange, onChanged }: Props) {
         }
       />
       {deleting !== undefined && (
-        <DeleteDocument base={base} name={deleting} onChanged={changed} onClose={() => setDeleting(undefined)} />
+        <Confirm
+          title={`Delete ${deleting}?`}
+          submit="Delete"
+          mutation={DELETE}
+          variables={{ input: { knowledgeBaseId: base.id, names: [deleting] } }}
+          onDone={changed}
+          onClose={() => setDeleting(undefined)}
+        >
+          Searches stop finding it at once. This cannot be undone.
+        </Confirm>
       )}
     </Stack>
-  );
-}
-
-function DeleteDocument({
-  base,
-  name,
-  onChanged,
-  onClose,
-}: Omit<Props, 'mayChange'> & { name: string; onClose(this: void): void }) {
-  const remove = useAction(DELETE);
-  const submit = async () =>
-    (await remove.run({ input: { knowledgeBaseId: base.id, names: [name] } })) && (onChanged(), onClose());
-  return (
-    <FormDialog title={`Delete ${name}?`} submit="Delete" danger action={remove} onSubmit={submit} onClose={onClose}>
-      <Text size="sm">Searches stop finding it at once. This cannot be undone.</Text>
-    </FormDialog>
   );
 }

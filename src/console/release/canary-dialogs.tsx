@@ -2,6 +2,7 @@ import { Text } from '@mantine/core';
 import { useState } from 'react';
 import { useAction } from '../api/use-action.js';
 import { graphql } from '../generated/index.js';
+import { Confirm } from '../ui/confirm.js';
 import { FormDialog } from '../ui/form-dialog.js';
 import { DiffBetween } from './diff.js';
 import { PercentInput } from './percent-input.js';
@@ -10,9 +11,7 @@ const UPDATE = graphql(`
   mutation CanaryShare($input: CanaryUpdateInput!) {
     payload: canaryUpdate(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -22,9 +21,7 @@ const PROMOTE = graphql(`
   mutation CanaryPromote($workflowId: ID!) {
     payload: canaryPromote(input: { workflowId: $workflowId }) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -34,9 +31,7 @@ const ABORT = graphql(`
   mutation CanaryAbort($workflowId: ID!) {
     payload: canaryAbort(input: { workflowId: $workflowId }) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -90,19 +85,16 @@ export function PromoteDialog({ workflowId, live, canary, onDone, onClose }: Pro
 }
 
 export function AbortDialog({ workflowId, live, canary, onDone, onClose }: Props) {
-  const abort = useAction(ABORT);
   return (
-    <FormDialog
+    <Confirm
       title={`Abort ${canary}?`}
       submit="Abort"
-      danger
-      action={abort}
-      onSubmit={async () => (await abort.run({ workflowId })) && onDone()}
+      mutation={ABORT}
+      variables={{ workflowId }}
+      onDone={onDone}
       onClose={onClose}
     >
-      <Text size="sm">
-        Every new run gets {live}. Runs in flight finish as they began, and {canary} stays in the history.
-      </Text>
-    </FormDialog>
+      Every new run gets {live}. Runs in flight finish as they began, and {canary} stays in the history.
+    </Confirm>
   );
 }

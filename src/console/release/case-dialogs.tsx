@@ -6,6 +6,7 @@ import { type Refusal, useAction } from '../api/use-action.js';
 import { useRead } from '../api/use-read.js';
 import { graphql } from '../generated/index.js';
 import { WithNodeTypes } from '../ir/with-node-types.js';
+import { Confirm } from '../ui/confirm.js';
 import { FormDialog } from '../ui/form-dialog.js';
 import { Loaded } from '../ui/loaded.js';
 import { Refusals } from '../ui/refusals.js';
@@ -28,9 +29,7 @@ const SAVE = graphql(`
   mutation CaseEdit($input: CaseSaveInput!) {
     payload: caseSave(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -40,9 +39,7 @@ const DELETE = graphql(`
   mutation CaseRemove($input: CaseDeleteInput!) {
     payload: caseDelete(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -122,18 +119,16 @@ function Trial({ workflowId, definition }: { workflowId: string; definition: Jso
   );
 }
 
-export function DeleteCaseDialog({ workflowId, saved: { name }, onDone, onClose }: Props) {
-  const remove = useAction(DELETE);
+export function DeleteCaseDialog({ workflowId, saved: { name }, ...ends }: Props) {
   return (
-    <FormDialog
+    <Confirm
       title="Delete the case?"
       submit="Delete"
-      danger
-      action={remove}
-      onSubmit={async () => (await remove.run({ input: { workflowId, name } })) && onDone()}
-      onClose={onClose}
+      mutation={DELETE}
+      variables={{ input: { workflowId, name } }}
+      {...ends}
     >
-      <Text size="sm">“{name}” is deleted for good, with its input, mocks and expectations.</Text>
-    </FormDialog>
+      “{name}” is deleted for good, with its input, mocks and expectations.
+    </Confirm>
   );
 }

@@ -25,7 +25,7 @@ export function CaseRow({ saved: { name, definition, updatedAt }, result, isRunn
   const buttons = [
     { label: 'Run', Icon: Play, onClick: onRun },
     { label: 'Edit', Icon: Pencil, onClick: onEdit },
-    { label: 'Delete', Icon: Trash2, onClick: onDelete },
+    { label: 'Delete', Icon: Trash2, onClick: onDelete, color: 'red' },
   ];
 
   return (
@@ -54,9 +54,9 @@ export function CaseRow({ saved: { name, definition, updatedAt }, result, isRunn
       </Stack>
       {mayEdit && (
         <Group gap={2} wrap="nowrap">
-          {buttons.map(({ label, Icon, onClick }) => (
+          {buttons.map(({ label, Icon, onClick, color = 'gray' }) => (
             <Tooltip key={label} label={label}>
-              <ActionIcon variant="subtle" color="gray" aria-label={label} onClick={onClick}>
+              <ActionIcon variant="subtle" color={color} aria-label={label} onClick={onClick}>
                 <Icon size={16} />
               </ActionIcon>
             </Tooltip>

@@ -32,8 +32,7 @@ const CASES = graphql(`
           updatedAt
         }
         pageInfo {
-          hasNextPage
-          endCursor
+          ...PageEnd
         }
       }
     }

@@ -19,9 +19,7 @@ const REQUIRE = graphql(`
   mutation CasesRequire($input: CasesRequireInput!) {
     payload: casesRequire(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

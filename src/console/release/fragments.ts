@@ -1,17 +1,6 @@
 import { graphql } from '../generated/index.js';
 
 graphql(`
-  fragment ReleaseFinding on Diagnostic {
-    code
-    severity
-    nodeId
-    path
-    message
-    hint
-  }
-`);
-
-graphql(`
   fragment CasesOutcome on CasesReport {
     passed
     results {
@@ -57,12 +46,10 @@ export const RUN_CASES = graphql(`
         ...CasesOutcome
       }
       diagnostics {
-        ...ReleaseFinding
+        ...Finding
       }
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

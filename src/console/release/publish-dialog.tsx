@@ -23,7 +23,7 @@ const SUBJECT = graphql(`
         ir
         revision
         diagnostics {
-          ...ReleaseFinding
+          ...Finding
         }
       }
       liveVersion {
@@ -45,15 +45,13 @@ const PUBLISH = graphql(`
         version
       }
       diagnostics {
-        ...ReleaseFinding
+        ...Finding
       }
       casesReport {
         ...CasesOutcome
       }
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

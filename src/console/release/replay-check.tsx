@@ -25,9 +25,7 @@ const REPLAY = graphql(`
         }
       }
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

@@ -8,9 +8,7 @@ const RESTORE = graphql(`
   mutation VersionRestore($input: WorkflowDraftRestoreInput!) {
     payload: workflowDraftRestore(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

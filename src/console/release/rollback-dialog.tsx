@@ -8,9 +8,7 @@ const ROLL_BACK = graphql(`
   mutation VersionRollBack($input: WorkflowRollbackInput!) {
     payload: workflowRollback(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

@@ -16,8 +16,7 @@ const HISTORY = graphql(`
           }
         }
         pageInfo {
-          hasNextPage
-          endCursor
+          ...PageEnd
         }
       }
     }

@@ -1,9 +1,10 @@
-import { Button, Group, MultiSelect, Pill, Select, TextInput } from '@mantine/core';
+import { Button, MultiSelect, Pill, Select, TextInput } from '@mantine/core';
 import { useRead } from '../api/use-read.js';
 import { graphql } from '../generated/index.js';
 import { useWorkspace } from '../shell/viewer.js';
 import { inWords } from '../ui/format.js';
 import { useParamsInUrl } from '../ui/use-params-in-url.js';
+import classes from './filter-bar.module.css';
 import { SPANS, STATUSES, TRIGGERS, readFilter } from './run-filter.js';
 import { WorkflowSelect } from './workflow-select.js';
 
@@ -37,21 +38,19 @@ export function FilterBar({ workflowId, choosesWorkflow }: Props) {
   const look = (label: string) => ({ 'aria-label': label, placeholder: label, size: 'xs', clearable: true });
   const one = (key: string, label: string) => ({
     ...look(label),
-    w: 150,
     value: params.get(key),
     onChange: (value: string | null) => set({ [key]: value }),
   });
   const several = (key: 'status' | 'trigger', label: string) => ({
     ...look(label),
     ...(filter[key] && { placeholder: undefined }),
-    miw: 150,
     value: filter[key] ?? [],
     onChange: (values: string[]) => set({ [key]: values.join(',') }),
   });
 
   return (
-    <Group gap="xs" role="group" aria-label="Filters">
-      {choosesWorkflow && <WorkflowSelect {...one('workflow', 'Workflow')} w={190} workspaceId={workspace.id} />}
+    <div className={classes.filters} role="group" aria-label="Filters">
+      {choosesWorkflow && <WorkflowSelect {...one('workflow', 'Workflow')} workspaceId={workspace.id} />}
       <MultiSelect
         {...several('status', 'Status')}
         data={STATUSES.map((value) => ({ value, label: inWords(value) }))}
@@ -93,6 +92,6 @@ export function FilterBar({ workflowId, choosesWorkflow }: Props) {
           Clear filters
         </Button>
       )}
-    </Group>
+    </div>
   );
 }

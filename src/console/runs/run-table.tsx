@@ -2,31 +2,17 @@ import { Anchor, Badge, Button, Group, Text } from '@mantine/core';
 import { Activity, RefreshCw } from 'lucide-react';
 import { useRef, useState } from 'react';
 import { Link } from 'react-router';
-import { useAction } from '../api/use-action.js';
 import type { ListedRunsFragment } from '../generated/graphql.js';
-import { graphql } from '../generated/index.js';
 import { paths } from '../shell/paths.js';
 import { useViewer, useWorkspace } from '../shell/viewer.js';
 import { EmptyState } from '../ui/empty-state.js';
-import { FormDialog } from '../ui/form-dialog.js';
 import { formatCost, formatCount, formatDuration, formatTime } from '../ui/format.js';
 import { type Column, PagedTable } from '../ui/paged-table.js';
 import { RowButton } from '../ui/row-button.js';
 import { StatusBadge } from '../ui/status-badge.js';
+import { CancelDialog } from './cancel-dialog.js';
 import { TRIGGERS, readFilter } from './run-filter.js';
 import { useLiveRuns } from './use-live-runs.js';
-
-const CANCEL = graphql(`
-  mutation CancelListedRun($input: RunCancelInput!) {
-    payload: runCancel(input: $input) {
-      userErrors {
-        code
-        message
-        path
-      }
-    }
-  }
-`);
 
 type Run = ListedRunsFragment['nodes'][number];
 
@@ -79,7 +65,7 @@ export function RunTable({ workflowId, params }: { workflowId: string | undefine
   const cancel = (run: Run) =>
     !run.finishedAt &&
     (may('runs.cancel') || (may('runs.start') && run.startedBy.id === principal.id)) && (
-      <RowButton verb="Cancel" of={run.id} onClick={() => setCancelling(run)} />
+      <RowButton verb="Cancel" danger of={run.id} onClick={() => setCancelling(run)} />
     );
 
   return (
@@ -105,34 +91,7 @@ export function RunTable({ workflowId, params }: { workflowId: string | undefine
           }
         />
       </div>
-      {cancelling && (
-        <CancelDialog run={cancelling} onCancelled={pages.reload} onClose={() => setCancelling(undefined)} />
-      )}
+      {cancelling && <CancelDialog run={cancelling} onDone={pages.reload} onClose={() => setCancelling(undefined)} />}
     </div>
-  );
-}
-
-function CancelDialog({
-  run,
-  onCancelled,
-  onClose,
-}: {
-  run: Run;
-  onCancelled(this: void): void;
-  onClose(this: void): void;
-}) {
-  const cancel = useAction(CANCEL);
-  const submit = async () => (await cancel.run({ input: { runId: run.id } })) && (onCancelled(), onClose());
-  return (
-    <FormDialog
-      title={`Stop this run of ${run.workflow.name}?`}
-      submit="Cancel the run"
-      danger
-      action={cancel}
-      onSubmit={submit}
-      onClose={onClose}
-    >
-      <Text size="sm">Its calls are cut off and its approvals closed. What it has already done is not undone.</Text>
-    </FormDialog>
   );
 }

@@ -37,8 +37,7 @@ graphql(`
       }
     }
     pageInfo {
-      hasNextPage
-      endCursor
+      ...PageEnd
     }
   }
 `);

@@ -16,8 +16,7 @@ const WORKFLOWS = graphql(`
           }
         }
         pageInfo {
-          hasNextPage
-          endCursor
+          ...PageEnd
         }
       }
     }

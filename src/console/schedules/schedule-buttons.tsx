@@ -1,10 +1,9 @@
-import { Group, Text } from '@mantine/core';
 import { useState } from 'react';
 import { useAction } from '../api/use-action.js';
 import { graphql } from '../generated/index.js';
-import { FormDialog } from '../ui/form-dialog.js';
+import { Confirm } from '../ui/confirm.js';
 import { announceRefusals } from '../ui/refusals.js';
-import { RowButton } from '../ui/row-button.js';
+import { RowButton, RowButtons } from '../ui/row-button.js';
 import { ScheduleDialog } from './schedule-dialog.js';
 import type { Schedule } from './use-schedules.js';
 
@@ -12,9 +11,7 @@ const PAUSE = graphql(`
   mutation PauseSchedule($input: SchedulePauseInput!) {
     payload: schedulePause(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -24,9 +21,7 @@ const RESUME = graphql(`
   mutation ResumeSchedule($input: ScheduleResumeInput!) {
     payload: scheduleResume(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -36,9 +31,7 @@ const DELETE = graphql(`
   mutation DeleteSchedule($input: ScheduleDeleteInput!) {
     payload: scheduleDelete(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -48,34 +41,33 @@ export function ScheduleButtons({ schedule, onChanged }: { schedule: Schedule; o
   const { id, name, paused, workflow } = schedule;
   const [dialog, setDialog] = useState<'edit' | 'delete'>();
   const toggle = useAction(paused ? RESUME : PAUSE, announceRefusals);
-  const remove = useAction(DELETE);
   const variables = { input: { scheduleId: id } };
   const close = () => setDialog(undefined);
 
   return (
-    <Group gap={2} justify="flex-end" wrap="nowrap">
+    <RowButtons>
       <RowButton
         verb={paused ? 'Resume' : 'Pause'}
         of={name}
         onClick={() => void toggle.run(variables).then(onChanged)}
       />
       <RowButton verb="Edit" of={name} onClick={() => setDialog('edit')} />
-      <RowButton verb="Delete" of={name} onClick={() => setDialog('delete')} />
+      <RowButton verb="Delete" danger of={name} onClick={() => setDialog('delete')} />
       {dialog === 'edit' && (
         <ScheduleDialog schedule={schedule} workflowId={workflow.id} onSaved={onChanged} onClose={close} />
       )}
       {dialog === 'delete' && (
-        <FormDialog
+        <Confirm
           title={`Delete ${name}?`}
           submit="Delete"
-          danger
-          action={remove}
-          onSubmit={async () => (await remove.run(variables)) && (close(), onChanged())}
+          mutation={DELETE}
+          variables={variables}
+          onDone={onChanged}
           onClose={close}
         >
-          <Text size="sm">It starts no more runs. Those that it has started stay.</Text>
-        </FormDialog>
+          It starts no more runs. Those that it has started stay.
+        </Confirm>
       )}
-    </Group>
+    </RowButtons>
   );
 }

@@ -25,9 +25,7 @@ const CREATE = graphql(`
   mutation CreateSchedule($input: ScheduleCreateInput!) {
     payload: scheduleCreate(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -37,9 +35,7 @@ const UPDATE = graphql(`
   mutation UpdateSchedule($input: ScheduleUpdateInput!) {
     payload: scheduleUpdate(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

@@ -31,8 +31,7 @@ graphql(`
       }
     }
     pageInfo {
-      hasNextPage
-      endCursor
+      ...PageEnd
     }
   }
 `);

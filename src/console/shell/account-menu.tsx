@@ -10,9 +10,7 @@ const SIGN_OUT = graphql(`
   mutation SignOut {
     payload: signOut(input: {}) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

@@ -18,8 +18,7 @@ const WORKSPACES = graphql(`
         deleting
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }

@@ -16,9 +16,7 @@ const ACCEPT = graphql(`
     payload: invitationAccept(input: $input) {
       token
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

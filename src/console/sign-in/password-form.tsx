@@ -12,9 +12,7 @@ const SIGN_IN = graphql(`
     payload: signIn(input: $input) {
       token
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

@@ -10,9 +10,7 @@ const START = graphql(`
       url
       ticket
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

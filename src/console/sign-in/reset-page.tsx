@@ -13,9 +13,7 @@ const RESET = graphql(`
     payload: passwordReset(input: $input) {
       token
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

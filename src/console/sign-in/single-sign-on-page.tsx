@@ -14,9 +14,7 @@ const FINISH = graphql(`
     payload: oidcFinish(input: $input) {
       token
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

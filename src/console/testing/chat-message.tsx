@@ -6,6 +6,7 @@ import { ApprovalCard } from '../approvals/approval-card.js';
 import { isFile } from '../forms/field.js';
 import type { ChatMessageFragment } from '../generated/graphql.js';
 import { graphql } from '../generated/index.js';
+import { CANCEL_RUN } from '../runs/cancel-dialog.js';
 import { paths } from '../shell/paths.js';
 import { useWorkspace } from '../shell/viewer.js';
 import { FileLink } from '../ui/file-link.js';
@@ -30,18 +31,6 @@ graphql(`
       }
       pendingApprovals {
         id
-      }
-    }
-  }
-`);
-
-const STOP = graphql(`
-  mutation StopTurn($runId: ID!) {
-    payload: runCancel(input: { runId: $runId }) {
-      userErrors {
-        code
-        message
-        path
       }
     }
   }
@@ -80,7 +69,7 @@ export function ReplyMessage({ message: { text: stored, status, run, turn }, may
   const workspace = useWorkspace();
   const underWay = UNDER_WAY.get(status);
   const streamed = useStreamedReply(underWay && run ? run.id : null, reload);
-  const stop = useAction(STOP, announceRefusals);
+  const stop = useAction(CANCEL_RUN, announceRefusals);
   const text = underWay && status !== 'WAITING' ? streamed.text || stored : stored;
 
   // An approval stays when it closes, so that its outcome and whatever was typed into it do.

@@ -3,14 +3,13 @@ import { SquarePen, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { Link, useNavigate, useParams, useSearchParams } from 'react-router';
 import { isObject } from '../api/json.js';
-import { useAction } from '../api/use-action.js';
 import { useRead } from '../api/use-read.js';
 import { graphql } from '../generated/index.js';
 import { WithNodeTypes } from '../ir/with-node-types.js';
 import { NotFound } from '../shell/dead-ends.js';
 import { paths } from '../shell/paths.js';
 import { useViewer, useWorkspace } from '../shell/viewer.js';
-import { FormDialog } from '../ui/form-dialog.js';
+import { Confirm } from '../ui/confirm.js';
 import { ListAndDetail } from '../ui/list-and-detail.js';
 import { Loaded } from '../ui/loaded.js';
 import { ConversationList, useConversations } from './conversation-list.js';
@@ -43,9 +42,7 @@ const DELETE = graphql(`
   mutation DeleteConversation($conversationId: ID!) {
     payload: conversationDelete(input: { conversationId: $conversationId }) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -61,7 +58,6 @@ export function ChatPage() {
   const mayTest = mayStart && may('workflows.edit') && may('workflows.read');
   const reading = useRead(CHAT, { workflowId, mayTest, conversationId: conversationId ?? '' }, { keepsLast: true });
   const conversations = useConversations(workflowId);
-  const deletion = useAction(DELETE);
   const [isDeleting, setDeleting] = useState(false);
 
   const { workflow, conversation: read } = reading.data ?? {};
@@ -80,11 +76,9 @@ export function ChatPage() {
     return conversation?.endUserId ? "This conversation is with an application's user." : undefined;
   }
 
-  async function remove(id: string) {
-    if (!(await deletion.run({ conversationId: id }))) return;
-    setDeleting(false);
+  function onDeleted() {
     conversations.reload();
-    await navigate(linkTo(), { replace: true });
+    void navigate(linkTo(), { replace: true });
   }
 
   const list = (
@@ -162,18 +156,16 @@ export function ChatPage() {
         }
       </Loaded>
       {isDeleting && conversation && (
-        <FormDialog
+        <Confirm
           title="Delete this conversation?"
           submit="Delete"
-          danger
-          action={deletion}
-          onSubmit={() => remove(conversation.id)}
+          mutation={DELETE}
+          variables={{ conversationId: conversation.id }}
+          onDone={onDeleted}
           onClose={() => setDeleting(false)}
         >
-          <Text size="sm">
-            Its messages go for good, and unfinished turns are cancelled. The runs of its turns stay.
-          </Text>
-        </FormDialog>
+          Its messages go for good, and unfinished turns are cancelled. The runs of its turns stay.
+        </Confirm>
       )}
     </ListAndDetail>
   );

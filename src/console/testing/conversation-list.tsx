@@ -23,8 +23,7 @@ const CONVERSATIONS = graphql(`
         }
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }

@@ -19,8 +19,7 @@ const MESSAGES = graphql(`
           ...ChatMessage
         }
         pageInfo {
-          hasNextPage
-          endCursor
+          ...PageEnd
         }
       }
     }

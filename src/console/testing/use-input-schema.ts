@@ -1,6 +1,6 @@
 import { useDebouncedValue } from '@mantine/hooks';
 import { useMemo } from 'react';
-import { type Json, type JsonObject, sealed } from '../api/json.js';
+import { type Json, type JsonObject } from '../api/json.js';
 import { type Reading, useRead } from '../api/use-read.js';
 import { graphql } from '../generated/index.js';
 
@@ -24,7 +24,7 @@ export function useInputSchema(workflowId: string, draft: JsonObject | undefined
   const ir = draft && (settled ?? draft);
   const ofDraft = useRead(
     OF_DRAFT,
-    useMemo(() => (ir ? { ir: sealed(ir) } : null), [ir]),
+    useMemo(() => (ir ? { ir } : null), [ir]),
     { keepsLast: true },
   );
   const ofLive = useRead(OF_LIVE, draft ? null : { workflowId });

@@ -1,10 +1,8 @@
 import { Button, Group, Text } from '@mantine/core';
 import { CircleStop, FlaskConical } from 'lucide-react';
 import { useState } from 'react';
-import { useAction } from '../api/use-action.js';
-import { graphql } from '../generated/index.js';
+import { CancelDialog } from '../runs/cancel-dialog.js';
 import { useViewer } from '../shell/viewer.js';
-import { FormDialog } from '../ui/form-dialog.js';
 import { formatCount, formatDuration } from '../ui/format.js';
 import { StatusBadge } from '../ui/status-badge.js';
 import { SaveCaseDialog } from './save-case-dialog.js';
@@ -14,25 +12,12 @@ import type { RunView } from './use-live-run.js';
 import { useNow } from './use-now.js';
 import { isOver } from './use-progress.js';
 
-const CANCEL = graphql(`
-  mutation TraceCancel($runId: ID!) {
-    payload: runCancel(input: { runId: $runId }) {
-      userErrors {
-        code
-        message
-        path
-      }
-    }
-  }
-`);
-
 /** How the run stands, and what can be done with the whole of it. */
 export function RunBar({ run }: { run: RunView }) {
   const may = useMay(run);
   const isOwn = useViewer().principal.id === run.startedBy.id;
   const [dialog, setDialog] = useState<'cancel' | 'case'>();
   const close = () => setDialog(undefined);
-  const cancel = useAction(CANCEL);
   const now = useNow(!isOver(run));
 
   const elapsed = Math.max((run.finishedAt ? Date.parse(run.finishedAt) : now) - Date.parse(run.createdAt), 0);
@@ -69,20 +54,7 @@ export function RunBar({ run }: { run: RunView }) {
         </Button>
       )}
       {dialog === 'case' && <SaveCaseDialog run={run} onClose={close} />}
-      {dialog === 'cancel' && (
-        <FormDialog
-          title="Cancel this run?"
-          submit="Stop the run"
-          danger
-          action={cancel}
-          onSubmit={async () => (await cancel.run({ runId: run.id })) && close()}
-          onClose={close}
-        >
-          <Text size="sm">
-            Its unfinished steps are stopped, and its approvals closed. What it has done is not undone.
-          </Text>
-        </FormDialog>
-      )}
+      {dialog === 'cancel' && <CancelDialog run={run} onClose={close} />}
     </Group>
   );
 }

@@ -21,9 +21,7 @@ const SAVE_CASE = graphql(`
       }
       notes
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

@@ -34,8 +34,7 @@ const STEPS = graphql(`
           ...TraceStep
         }
         pageInfo {
-          hasNextPage
-          endCursor
+          ...PageEnd
         }
       }
     }

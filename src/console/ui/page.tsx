@@ -1,31 +1,14 @@
-import { Box, Group, Stack, Text, Title } from '@mantine/core';
+import { Box, Stack } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
-import type { ReactNode } from 'react';
-
-interface Props {
-  title: string;
-  description?: ReactNode;
-  actions?: ReactNode;
-  children: ReactNode;
-}
+import { Heading, type Titled } from './heading.js';
 
 /** A page that scrolls. One that fills the window, such as a canvas, is a flex child of the frame instead. */
-export function Page({ title, description, actions, children }: Props) {
-  useDocumentTitle(`${title} · Weft`);
+export function Page({ children, ...heading }: Titled) {
+  useDocumentTitle(`${heading.title} · Weft`);
   return (
     <Box flex={1} style={{ overflowY: 'auto' }}>
       <Stack maw={1200} mx="auto" p={{ base: 'md', sm: 'xl' }}>
-        <Group justify="space-between" align="flex-start">
-          <div>
-            <Title order={1} size="h3">
-              {title}
-            </Title>
-            <Text size="sm" c="dimmed">
-              {description}
-            </Text>
-          </div>
-          <Group gap="xs">{actions}</Group>
-        </Group>
+        <Heading of="page" {...heading} />
         {children}
       </Stack>
     </Box>

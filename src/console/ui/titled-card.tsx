@@ -1,29 +1,12 @@
-import { Group, Paper, Stack, Text, Title } from '@mantine/core';
-import type { ReactNode } from 'react';
+import { Paper, Stack } from '@mantine/core';
+import { Heading, type Titled } from './heading.js';
 
-interface Props {
-  title: string;
-  description?: string;
-  actions?: ReactNode;
-  children: ReactNode;
-}
-
-/** A titled part of a page. */
-export function TitledCard({ title, description, actions, children }: Props) {
+/** A part of a page with its title inside its border. */
+export function TitledCard({ children, ...heading }: Titled) {
   return (
-    <Paper withBorder p="md" miw={0} component="section" aria-label={title}>
+    <Paper withBorder p="md" miw={0} component="section" aria-label={heading.title}>
       <Stack>
-        <Group justify="space-between" align="flex-start" gap="xs">
-          <div>
-            <Title order={2} size="h5">
-              {title}
-            </Title>
-            <Text size="xs" c="dimmed">
-              {description}
-            </Text>
-          </div>
-          {actions}
-        </Group>
+        <Heading of="card" {...heading} />
         {children}
       </Stack>
     </Paper>

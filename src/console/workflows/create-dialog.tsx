@@ -15,9 +15,7 @@ const CREATE = graphql(`
         id
       }
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

@@ -1,45 +1,8 @@
-import { Autocomplete, Group, Stack, Text } from '@mantine/core';
+import { Autocomplete, type AutocompleteProps, Group, Stack, Text } from '@mantine/core';
 import { ArrowRight } from 'lucide-react';
-import { useRead } from '../api/use-read.js';
-import { graphql } from '../generated/index.js';
+import { useCatalog } from '../capabilities/use-catalog.js';
 import type { NameMappingInput, ImportOutcomeFragment as Report } from '../generated/graphql.js';
-import { useViewer } from '../shell/viewer.js';
 import { ReportSection, kindInWords } from './import-report.js';
-
-const REGISTERED = graphql(`
-  query ImportTargets {
-    model: models(first: 100) {
-      nodes {
-        name
-      }
-    }
-    tool: tools(first: 100) {
-      nodes {
-        name
-      }
-    }
-    mcpServer: mcpServers(first: 100) {
-      nodes {
-        name
-      }
-    }
-    connection: connections(first: 100) {
-      nodes {
-        name
-      }
-    }
-    knowledgeBase: knowledgeBases(first: 100) {
-      nodes {
-        name
-      }
-    }
-    agent: agents(first: 100) {
-      nodes {
-        name
-      }
-    }
-  }
-`);
 
 interface Props {
   first: Report;
@@ -50,8 +13,6 @@ interface Props {
 
 /** The rows come from the first report, since a later one has the names as they are mapped. */
 export function ImportNames({ first, report, names, onChange }: Props) {
-  const mayList = useViewer().permissions.includes('capabilities.read') && first.missing.length > 0;
-  const registered = new Map(Object.entries(useRead(REGISTERED, mayList ? {} : null).data ?? {}));
   const [own, ...children] = first.changes;
   const listed = [...(own ? [own] : []), ...children.filter(({ action }) => action === 'CONFLICT'), ...first.missing];
   const rows = new Map(listed.map((row) => [`${row.kind} ${row.name}`, row]));
@@ -79,12 +40,12 @@ export function ImportNames({ first, report, names, onChange }: Props) {
                 {isMissing && 'Missing'}
               </Text>
               <ArrowRight size={14} />
-              <Autocomplete
+              <NameInput
+                kind={kind}
                 size="xs"
                 w={220}
                 aria-label={`${kindInWords(kind)} ${from} is called`}
                 placeholder={from}
-                data={[...new Set(registered.get(kind)?.nodes.map((one) => one.name))]}
                 value={mapping?.to ?? ''}
                 onChange={(to) => onChange([...names.filter((other) => other !== mapping), { kind, from, to }])}
               />
@@ -94,4 +55,10 @@ export function ImportNames({ first, report, names, onChange }: Props) {
       </Stack>
     </ReportSection>
   );
+}
+
+/** It offers what is registered, but no workflow's key: that is changed to make a copy. */
+function NameInput({ kind, ...input }: AutocompleteProps & { kind: string }) {
+  const { entries = [] } = useCatalog(kind === 'workflow' ? undefined : kind);
+  return <Autocomplete {...input} data={entries.map(({ name }) => name)} />;
 }

@@ -22,10 +22,10 @@ export const PREVIEW_IMPORT = graphql(`
       version
     }
     obstacles {
-      ...EditorFinding
+      ...Finding
     }
     diagnostics {
-      ...EditorFinding
+      ...Finding
     }
   }
 `);
@@ -40,9 +40,7 @@ export const IMPORT = graphql(`
         ...ImportOutcome
       }
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

@@ -25,8 +25,7 @@ const WORKFLOWS = graphql(`
           ...WorkflowHeading
         }
         pageInfo {
-          hasNextPage
-          endCursor
+          ...PageEnd
         }
       }
     }
@@ -104,9 +103,7 @@ export function WorkflowsPage() {
       {dialog?.kind === 'create' && <CreateDialog onClose={close} />}
       {dialog?.kind === 'import' && <ImportDialog onImported={pages.reload} onClose={close} />}
       {dialog?.kind === 'export' && <ExportDialog workflow={dialog.workflow} onClose={close} />}
-      {dialog?.kind === 'delete' && (
-        <DeleteDialog workflow={dialog.workflow} onDeleted={pages.reload} onClose={close} />
-      )}
+      {dialog?.kind === 'delete' && <DeleteDialog workflow={dialog.workflow} onDone={pages.reload} onClose={close} />}
     </Page>
   );
 }

@@ -13,9 +13,7 @@ const CREATE = graphql(`
     payload: apiKeyCreate(input: $input) {
       secret
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

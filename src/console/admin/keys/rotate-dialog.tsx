@@ -13,9 +13,7 @@ const ROTATE = graphql(`
     payload: apiKeyRotate(input: $input) {
       secret
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

@@ -4,11 +4,12 @@ import { useState } from 'react';
 import { useAction } from '../../api/use-action.js';
 import type { MemberDetailsQuery } from '../../generated/graphql.js';
 import { graphql } from '../../generated/index.js';
+import { Confirm } from '../../ui/confirm.js';
 import { FormDialog } from '../../ui/form-dialog.js';
 import { PagedTable } from '../../ui/paged-table.js';
+import { RowButton } from '../../ui/row-button.js';
 import { asPages } from '../parts/as-pages.js';
-import { Named, Nothing, RowActions } from '../parts/cells.js';
-import { Confirm } from '../parts/confirm.js';
+import { Named, Nothing } from '../parts/cells.js';
 import { Part } from '../parts/part.js';
 import { useDialog } from '../parts/use-dialog.js';
 import { GrantFields, useBlankGrant } from '../roles/grant-fields.js';
@@ -18,9 +19,7 @@ const GRANT = graphql(`
   mutation GrantRole($input: GrantCreateInput!) {
     payload: grantCreate(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -29,9 +28,7 @@ const REVOKE = graphql(`
   mutation RevokeGrant($grantId: ID!) {
     payload: grantRevoke(input: { grantId: $grantId }) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -90,11 +87,8 @@ export function Grants({ grants, ...props }: Props & { grants: Grant[] }) {
           { title: 'From', cell: ({ source }) => (source === 'MANUAL' ? 'Granted here' : 'Single sign-on') },
           {
             title: '',
-            cell: (grant) => (
-              <RowActions
-                actions={[mayRevoke(grant) && { label: 'Revoke', danger: true, onClick: () => revoke(grant) }]}
-              />
-            ),
+            cell: (grant) =>
+              mayRevoke(grant) && <RowButton verb="Revoke" of={grant.role} danger onClick={() => revoke(grant)} />,
           },
         ]}
       />

@@ -1,11 +1,12 @@
 import { Mail } from 'lucide-react';
 import { usePages } from '../../api/use-pages.js';
 import { graphql } from '../../generated/index.js';
+import { Confirm } from '../../ui/confirm.js';
 import { EmptyState } from '../../ui/empty-state.js';
 import { formatTime } from '../../ui/format.js';
 import { PagedTable } from '../../ui/paged-table.js';
-import { Named, RowActions } from '../parts/cells.js';
-import { Confirm } from '../parts/confirm.js';
+import { RowButton } from '../../ui/row-button.js';
+import { Named } from '../parts/cells.js';
 import { useDialog } from '../parts/use-dialog.js';
 import { GrantBadge } from '../roles/grant-badge.js';
 import { useGranting } from '../roles/granting.js';
@@ -28,8 +29,7 @@ const INVITATIONS = graphql(`
         expiresAt
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }
@@ -38,9 +38,7 @@ const REVOKE = graphql(`
   mutation RevokeInvitation($invitationId: ID!) {
     payload: invitationRevoke(input: { invitationId: $invitationId }) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -84,17 +82,10 @@ export function Invitations() {
           { title: 'Expires', cell: ({ expiresAt }) => formatTime(expiresAt) },
           {
             title: '',
-            cell: ({ id, email, role, workspace }) => (
-              <RowActions
-                actions={[
-                  holds(role, workspace?.id ?? null) && {
-                    label: 'Revoke',
-                    danger: true,
-                    onClick: () => revoke(id, email),
-                  },
-                ]}
-              />
-            ),
+            cell: ({ id, email, role, workspace }) =>
+              holds(role, workspace?.id ?? null) && (
+                <RowButton verb="Revoke" of={email} danger onClick={() => revoke(id, email)} />
+              ),
           },
         ]}
       />

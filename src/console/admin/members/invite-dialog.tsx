@@ -19,9 +19,7 @@ const INVITE = graphql(`
         expiresAt
       }
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

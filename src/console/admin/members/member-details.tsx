@@ -6,10 +6,10 @@ import type { MemberDetailsQuery } from '../../generated/graphql.js';
 import { graphql } from '../../generated/index.js';
 import { NotFound } from '../../shell/dead-ends.js';
 import { useViewer } from '../../shell/viewer.js';
+import { Confirm } from '../../ui/confirm.js';
 import { formatTime } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Page } from '../../ui/page.js';
-import { Confirm } from '../parts/confirm.js';
 import { useDialog } from '../parts/use-dialog.js';
 import { useGranting } from '../roles/granting.js';
 import { Grants } from './grants.js';
@@ -41,9 +41,7 @@ const REMOVE = graphql(`
   mutation RemoveMember($memberId: ID!) {
     payload: memberRemove(input: { memberId: $memberId }) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

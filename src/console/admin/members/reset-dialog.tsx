@@ -13,9 +13,7 @@ const CREATE = graphql(`
       token
       expiresAt
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

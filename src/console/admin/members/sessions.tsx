@@ -2,10 +2,11 @@ import { Badge, Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { usePages } from '../../api/use-pages.js';
 import { graphql } from '../../generated/index.js';
+import { Confirm } from '../../ui/confirm.js';
 import { formatTime } from '../../ui/format.js';
 import { PagedTable } from '../../ui/paged-table.js';
-import { Nothing, RowActions } from '../parts/cells.js';
-import { Confirm } from '../parts/confirm.js';
+import { RowButton } from '../../ui/row-button.js';
+import { Nothing } from '../parts/cells.js';
 import { Part } from '../parts/part.js';
 import { useDialog } from '../parts/use-dialog.js';
 
@@ -20,8 +21,7 @@ const SESSIONS = graphql(`
         expiresAt
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }
@@ -30,9 +30,7 @@ const END = graphql(`
   mutation EndSession($sessionId: ID!) {
     payload: sessionRevoke(input: { sessionId: $sessionId }) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -74,9 +72,10 @@ export function Sessions({ memberId, mayEnd, actions }: { memberId: string; mayE
           { title: 'Expires', cell: ({ expiresAt }) => formatTime(expiresAt) },
           mayEnd && {
             title: '',
-            cell: ({ id, current }) => (
-              <RowActions actions={[!current && { label: 'End', danger: true, onClick: () => end(id) }]} />
-            ),
+            cell: ({ id, createdAt, current }) =>
+              !current && (
+                <RowButton verb="End" of={`the session of ${formatTime(createdAt)}`} danger onClick={() => end(id)} />
+              ),
           },
         ]}
       />

@@ -1,4 +1,4 @@
-import { Anchor, Button, Group, Text } from '@mantine/core';
+import { Anchor, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 
@@ -18,34 +18,6 @@ export function Named({ name, below, to }: { name: string; below?: ReactNode; to
         {below}
       </Text>
     </div>
-  );
-}
-
-interface RowAction {
-  label: string;
-  danger?: boolean;
-  onClick(this: void): void;
-}
-
-/** False leaves one out. */
-export function RowActions({ actions }: { actions: (RowAction | false)[] }) {
-  return (
-    <Group gap={4} justify="flex-end" wrap="nowrap">
-      {actions
-        .filter((action) => action !== false)
-        .map(({ label, danger, onClick }) => (
-          <Button
-            key={label}
-            variant="subtle"
-            size="compact-sm"
-            fw={500}
-            color={danger ? 'red' : undefined}
-            onClick={onClick}
-          >
-            {label}
-          </Button>
-        ))}
-    </Group>
   );
 }
 

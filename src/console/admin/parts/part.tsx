@@ -1,28 +1,11 @@
-import { Group, Stack, Text, Title } from '@mantine/core';
-import type { ReactNode } from 'react';
+import { Stack } from '@mantine/core';
+import { Heading, type Titled } from '../../ui/heading.js';
 
-interface Props {
-  title: string;
-  description?: ReactNode;
-  actions?: ReactNode;
-  children?: ReactNode;
-}
-
-/** A titled part of a page. */
-export function Part({ title, description, actions, children }: Props) {
+/** A titled part of a page, for content that has a border of its own. */
+export function Part({ children, ...heading }: Titled) {
   return (
-    <Stack component="section" aria-label={title} gap="xs" mt="xs">
-      <Group justify="space-between" align="flex-end">
-        <div>
-          <Title order={2} size="h5">
-            {title}
-          </Title>
-          <Text size="sm" c="dimmed">
-            {description}
-          </Text>
-        </div>
-        <Group gap="xs">{actions}</Group>
-      </Group>
+    <Stack component="section" aria-label={heading.title} gap="xs" mt="xs">
+      <Heading of="part" {...heading} />
       {children}
     </Stack>
   );

@@ -10,9 +10,7 @@ const CREATE = graphql(`
   mutation CreateRole($input: RoleCreateInput!) {
     payload: roleCreate(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -21,9 +19,7 @@ const UPDATE = graphql(`
   mutation UpdateRole($input: RoleUpdateInput!) {
     payload: roleUpdate(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

@@ -12,9 +12,7 @@ const SET = graphql(`
   mutation SetSignOnProvider($input: OidcProviderSetInput!) {
     payload: oidcProviderSet(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

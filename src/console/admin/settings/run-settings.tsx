@@ -3,8 +3,8 @@ import { useForm } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
 import { useAction } from '../../api/use-action.js';
 import { graphql } from '../../generated/index.js';
+import { Confirm } from '../../ui/confirm.js';
 import { Refusals } from '../../ui/refusals.js';
-import { Confirm } from '../parts/confirm.js';
 import { Part } from '../parts/part.js';
 import { useDialog } from '../parts/use-dialog.js';
 
@@ -12,9 +12,7 @@ const UPDATE = graphql(`
   mutation UpdateTenantSettings($input: TenantSettingsUpdateInput!) {
     payload: tenantSettingsUpdate(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

@@ -2,10 +2,10 @@ import { Button, Group, Paper, Stack } from '@mantine/core';
 import { useRead } from '../../api/use-read.js';
 import { graphql } from '../../generated/index.js';
 import { useViewer } from '../../shell/viewer.js';
+import { Confirm } from '../../ui/confirm.js';
 import { formatTime } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Nothing } from '../parts/cells.js';
-import { Confirm } from '../parts/confirm.js';
 import { Facts } from '../parts/facts.js';
 import { Part } from '../parts/part.js';
 import { useDialog } from '../parts/use-dialog.js';
@@ -38,9 +38,7 @@ const DELETE = graphql(`
   mutation DeleteSignOnProvider($providerId: ID!) {
     payload: oidcProviderDelete(input: { providerId: $providerId }) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

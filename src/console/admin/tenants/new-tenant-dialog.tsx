@@ -10,9 +10,7 @@ const CREATE = graphql(`
     payload: tenantCreate(input: $input) {
       adminKey
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

@@ -41,8 +41,7 @@ export const TENANTS = graphql(`
         monthlyCostUsd
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }

@@ -10,9 +10,7 @@ const SET = graphql(`
   mutation SetQuotas($input: TenantQuotaSetInput!) {
     payload: tenantQuotaSet(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

@@ -3,8 +3,8 @@ import { useNavigate } from 'react-router';
 import { useAction } from '../../api/use-action.js';
 import type { TenantDetailsQuery } from '../../generated/graphql.js';
 import { graphql } from '../../generated/index.js';
+import { Confirm } from '../../ui/confirm.js';
 import { announceRefusals } from '../../ui/refusals.js';
-import { Confirm } from '../parts/confirm.js';
 import { NameDialog } from '../parts/name-dialog.js';
 import { useDialog } from '../parts/use-dialog.js';
 
@@ -12,9 +12,7 @@ const RENAME = graphql(`
   mutation RenameTenant($input: TenantRenameInput!) {
     payload: tenantRename(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -23,9 +21,7 @@ const SUSPEND = graphql(`
   mutation SuspendTenant($tenantId: ID!) {
     payload: tenantSuspend(input: { tenantId: $tenantId }) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -34,9 +30,7 @@ const RESUME = graphql(`
   mutation ResumeTenant($tenantId: ID!) {
     payload: tenantResume(input: { tenantId: $tenantId }) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }
@@ -45,9 +39,7 @@ const DELETE = graphql(`
   mutation DeleteTenant($input: TenantDeleteInput!) {
     payload: tenantDelete(input: $input) {
       userErrors {
-        code
-        message
-        path
+        ...Refusal
       }
     }
   }

@@ -6,8 +6,8 @@ import { NotFound } from '../../shell/dead-ends.js';
 import { formatCost, formatCount, formatTime } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Page } from '../../ui/page.js';
+import { RowButton } from '../../ui/row-button.js';
 import { StatusBadge } from '../../ui/status-badge.js';
-import { RowActions } from '../parts/cells.js';
 import { Facts } from '../parts/facts.js';
 import { Part } from '../parts/part.js';
 import { useDialog } from '../parts/use-dialog.js';
@@ -102,7 +102,7 @@ function Quotas({ tenant, reload }: TenantProps) {
         <Budgets
           tenantId={tenant.id}
           budgets={tenant.workspaceBudgets}
-          actionsOf={(budget) => <RowActions actions={[{ label: 'Edit', onClick: () => setBudget(budget) }]} />}
+          actionsOf={(budget) => <RowButton verb="Edit" of="this budget" onClick={() => setBudget(budget)} />}
         />
       </Part>
       {dialog.shown}

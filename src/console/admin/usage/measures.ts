@@ -17,8 +17,7 @@ export const TOTALS = graphql(`
         knownCostUsd
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }

@@ -1,11 +1,11 @@
 import { Combobox, MultiSelect, Select, TagsInput } from '@mantine/core';
+import { useCatalog } from '../../capabilities/use-catalog.js';
 import { useNodeTypes } from '../../ir/node-types.js';
 import { type PlacedNode, markOf } from '../../ir/nodes.js';
 import { useForm } from '../form-context.js';
 import { textIn, textsIn } from '../loose.js';
 import { SuggestingInput } from '../parts/suggesting-input.js';
 import { pointerOf } from '../slot.js';
-import { useCatalog } from '../use-catalog.js';
 import { type ControlProps, containerOf, emptied, useInput } from './control-props.js';
 
 /** Stands for `[]` among the ids of nodes, none of which can be this. */

@@ -2,8 +2,8 @@ import { Text, TextInput } from '@mantine/core';
 import { useInputState } from '@mantine/hooks';
 import type { ReactNode } from 'react';
 import type { AnyVariables, TypedDocumentNode } from 'urql';
-import { type Refusal, useAction } from '../../api/use-action.js';
-import { FormDialog } from '../../ui/form-dialog.js';
+import { type Refusal, useAction } from '../api/use-action.js';
+import { FormDialog } from './form-dialog.js';
 
 interface Props<Data, Variables> {
   title: string;
@@ -12,7 +12,7 @@ interface Props<Data, Variables> {
   variables: NoInfer<Variables>;
   /** What has to be typed first, where much is lost. */
   word?: string;
-  onDone(this: void): void;
+  onDone?(this: void): void;
   onClose(this: void): void;
   children: ReactNode;
 }
@@ -32,7 +32,7 @@ export function Confirm<Data extends { payload: { userErrors: Refusal[] } }, Var
   async function submit() {
     if (!(await action.run(variables))) return;
     dialog.onClose();
-    onDone();
+    onDone?.();
   }
 
   return (

@@ -2,6 +2,7 @@ import { useEffect, useState } from 'react';
 import { type Client, type OperationResult, useClient } from 'urql';
 import { describeError } from '../api/describe-error.js';
 import type { Json } from '../api/json.js';
+import type { PageEndFragment } from '../generated/graphql.js';
 import { graphql } from '../generated/index.js';
 import { useWorkspace } from '../shell/viewer.js';
 
@@ -14,21 +15,20 @@ interface Entry {
 }
 
 const MODELS = graphql(`
-  query InspectorModels($after: String) {
+  query CatalogModels($after: String) {
     page: models(first: 100, after: $after) {
       nodes {
         name
         description: model
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }
 `);
 const TOOLS = graphql(`
-  query InspectorTools($after: String) {
+  query CatalogTools($after: String) {
     page: tools(first: 100, after: $after) {
       nodes {
         name
@@ -37,14 +37,13 @@ const TOOLS = graphql(`
         outputSchema
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }
 `);
 const AGENTS = graphql(`
-  query InspectorAgents($after: String) {
+  query CatalogAgents($after: String) {
     page: agents(first: 100, after: $after) {
       nodes {
         name
@@ -53,14 +52,13 @@ const AGENTS = graphql(`
         outputSchema
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }
 `);
 const CONNECTIONS = graphql(`
-  query InspectorConnections($after: String) {
+  query CatalogConnections($after: String) {
     page: connections(first: 100, after: $after) {
       nodes {
         name
@@ -68,28 +66,38 @@ const CONNECTIONS = graphql(`
         type
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
       }
     }
   }
 `);
 const BASES = graphql(`
-  query InspectorKnowledgeBases($after: String) {
+  query CatalogKnowledgeBases($after: String) {
     page: knowledgeBases(first: 100, after: $after) {
       nodes {
         name
         description
       }
       pageInfo {
-        hasNextPage
-        endCursor
+        ...PageEnd
+      }
+    }
+  }
+`);
+const MCP_SERVERS = graphql(`
+  query CatalogMcpServers($after: String) {
+    page: mcpServers(first: 100, after: $after) {
+      nodes {
+        name
+      }
+      pageInfo {
+        ...PageEnd
       }
     }
   }
 `);
 const WORKFLOWS = graphql(`
-  query InspectorWorkflows($workspaceId: ID!, $after: String) {
+  query CatalogWorkflows($workspaceId: ID!, $after: String) {
     within: workspace(id: $workspaceId) {
       page: workflows(first: 100, after: $after) {
         nodes {
@@ -98,15 +106,14 @@ const WORKFLOWS = graphql(`
           inputSchema
         }
         pageInfo {
-          hasNextPage
-          endCursor
+          ...PageEnd
         }
       }
     }
   }
 `);
 const VERSIONS = graphql(`
-  query InspectorVersions($workspaceId: ID!, $key: String!, $after: String) {
+  query CatalogVersions($workspaceId: ID!, $key: String!, $after: String) {
     within: workflowByKey(workspaceId: $workspaceId, key: $key) {
       page: versions(first: 100, after: $after) {
         nodes {
@@ -114,15 +121,14 @@ const VERSIONS = graphql(`
           description: notes
         }
         pageInfo {
-          hasNextPage
-          endCursor
+          ...PageEnd
         }
       }
     }
   }
 `);
 
-type Page = { nodes: Entry[]; pageInfo: { hasNextPage: boolean; endCursor?: string | null } };
+type Page = { nodes: Entry[]; pageInfo: PageEndFragment };
 type Variables = { workspaceId: string; key: string; after?: string | null };
 type Ask = (
   client: Client,
@@ -136,6 +142,7 @@ const KINDS = new Map<string, [permission: string, ask: Ask]>([
   ['agent', ['capabilities.read', (client, { after }) => client.query(AGENTS, { after })]],
   ['connection', ['capabilities.read', (client, { after }) => client.query(CONNECTIONS, { after })]],
   ['knowledgeBase', ['capabilities.read', (client, { after }) => client.query(BASES, { after })]],
+  ['mcpServer', ['capabilities.read', (client, { after }) => client.query(MCP_SERVERS, { after })]],
   ['workflow', ['workflows.read', (client, variables) => client.query(WORKFLOWS, variables)]],
   ['version', ['workflows.read', (client, variables) => client.query(VERSIONS, variables)]],
 ]);
