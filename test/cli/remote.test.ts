@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { stringify } from 'yaml';
 import { calling, exportOf, saying } from '../support/bundles.js';
 import { blocksOf } from '../support/manual.js';
-import { root, runWeft } from '../support/process.js';
+import { runWeft } from '../support/process.js';
 import { createScratch } from '../support/scratch.js';
 import { reply } from '../support/tool-server.js';
 import { test } from '../support/weft.js';

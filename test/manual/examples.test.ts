@@ -8,6 +8,7 @@ import { runModel, startCall } from '../support/calls.js';
 import { tryConnection } from '../support/connections.js';
 import { baseHandle } from '../support/knowledge.js';
 import { blocksOf } from '../support/manual.js';
+import { createScratch } from '../support/scratch.js';
 import { test } from '../support/weft.js';
 
 /** A page's GraphQL examples, with a stand-in's address in place of every server that they name. */
@@ -16,6 +17,9 @@ function operationsOf(name: string, url = '') {
 }
 
 const workflowOf = (name: string) => parse(blocksOf(`docs/${name}.md`, 'yaml')[0]);
+
+const type = (command: string, env: object, cwd?: string) =>
+  promisify(execFile)('sh', ['-c', command], { cwd, env: { PATH: process.env.PATH, ...env } });
 
 test('capabilities: a tool is registered and tried', async ({ weft, tools }) => {
   const [register, tryOut, ...untested] = operationsOf('capabilities', tools.url);
@@ -82,7 +86,7 @@ test('agents: a remote one is registered, and answers with curl', async ({ weft,
   await weft.query(register);
   const run = await startCall(weft, { type: 'agent', agent: 'researcher', inputMapping: { company: 'Acme' } });
   const { body } = await tools.untilCall('POST /requests');
-  await promisify(execFile)('sh', ['-c', answer], { env: { PATH: process.env.PATH, CALLBACK_URL: body.callbackUrl } });
+  await type(answer, { CALLBACK_URL: body.callbackUrl });
 
   expect(await run.output()).toEqual({ answer: { output: { summary: 'Makes anvils' } } });
   expect(untested).toEqual([]);
@@ -152,4 +156,12 @@ test("tenants: the operator creates one, and its key is an admin's", async ({ we
     .query('{ viewer { tenant { slug } tenantPermissions } }');
 
   expect(viewer).toEqual({ tenant: { slug: 'acme' }, tenantPermissions: expect.arrayContaining(['members.manage']) });
+});
+
+test('files: curl uploads one', async ({ server, weft }) => {
+  const upload = blocksOf('docs/files.md', 'sh')[0].replace(/http:\/\/[^/]+/, server.url);
+
+  const { stdout } = await type(upload, { KEY: weft.key }, createScratch({ 'report.pdf': '%PDF-1.7\n' }));
+
+  expect(JSON.parse(stdout)).toMatchObject({ name: 'report.pdf', mediaType: 'application/pdf', size: 9 });
 });

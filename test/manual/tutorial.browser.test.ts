@@ -13,15 +13,15 @@ const ADDRESS = 'http://127.0.0.1:4000';
 /** One shell for many commands, so that an alias, a variable and a `cd` last. Both outputs come as one text. */
 function openTerminal() {
   const shell = spawn('sh', [], { cwd: root, env: { ...cleanEnv(), TMPDIR: createScratch() } });
-  const { output, printed, kill } = watch(shell);
-  onTestFinished(() => kill());
+  const watched = watch(shell);
+  onTestFinished(() => watched.kill());
   let count = 0;
 
   return async function type(commands: string) {
-    const [from, marker] = [output.stdout.length, `<done ${++count}>`];
+    const [from, marker] = [watched.output.stdout.length, `<done ${++count}>`];
     shell.stdin.write(`{\n${commands}\n} </dev/null 2>&1\necho '${marker}'\n`);
-    const { index } = await printed(new RegExp(`${marker}\n`));
-    return output.stdout.slice(from, index);
+    const { index } = await watched.printed(new RegExp(`${marker}\n`));
+    return watched.output.stdout.slice(from, index);
   };
 }
 
@@ -40,22 +40,27 @@ async function follow(blocks, seen: string) {
   const copyId = (_, prefix) => seen.match(new RegExp(`\\b${prefix}[\\w-]+`, 'g')).at(-1);
   let unread = '';
 
-  for (const { language, text } of blocks) {
-    if (language === 'sh') {
+  function read() {
+    const output = unread;
+    unread = '';
+    return output;
+  }
+
+  const actions = {
+    async sh(commands) {
       expect(unread, 'the page does not show this output').toBe('');
-      unread = await type(text.replaceAll(/\b([a-z]+_)…/g, copyId));
+      unread = await type(commands.replaceAll(/\b([a-z]+_)…/g, copyId));
       seen += unread;
-    } else if (language === 'yaml') {
-      writeFileSync(await pathOf(/^# (.+)/.exec(text)[1]), text);
-    } else if (language === 'diff') {
+    },
+    yaml: async (text) => writeFileSync(await pathOf(/^# (.+)/.exec(text)[1]), text),
+    async diff(text) {
       const [path, [, before, after]] = [await pathOf('returns.yaml'), /^-(.+)\n\+(.+)\n$/.exec(text)];
       writeFileSync(path, readFileSync(path, 'utf8').split(before).join(after));
-    } else {
-      if (language === 'json') expect(JSON.parse(unread)).toMatchObject(shownJson(text));
-      else expect(withoutTimes(unread)).toMatch(patternOf(text));
-      unread = '';
-    }
-  }
+    },
+    json: (shown) => expect(JSON.parse(read())).toMatchObject(shownJson(shown)),
+    text: (shown) => expect(withoutTimes(read())).toMatch(patternOf(shown)),
+  };
+  for (const { language, text } of blocks) await actions[language](text);
   expect(unread, 'the page does not show this output').toBe('');
 }
 
