@@ -17,6 +17,7 @@ import { capAnonymousBody } from './limits/anonymous-body.js';
 import { readOperations } from './limits/apollo-plugin.js';
 import type { Gate } from './limits/gate.js';
 import type { ReadOperation } from './limits/read-operation.js';
+import { readJsonBody } from './read-body.js';
 
 /** What GraphQL is served with, over either transport. */
 export interface GraphqlParts {
@@ -68,5 +69,12 @@ export async function createHttpHandler(
       ? capAnonymousBody(body, services.limits)
       : body,
   );
+  server.addContentTypeParser<Buffer>('application/json', { parseAs: 'buffer' }, (_request, body, done) => {
+    try {
+      done(null, readJsonBody(body));
+    } catch (error) {
+      done(Object.assign(error as Error, { statusCode: 400 }));
+    }
+  });
   return fastifyApolloHandler(apollo, { context: async (request) => contextOf(request) });
 }

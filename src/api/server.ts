@@ -30,9 +30,6 @@ export async function createServer(services: Services, trustedProxies: string[] 
     trustProxy: trustedProxies.length > 0 && trustedProxies,
     // A workflow's key is part of a route, and may be longer than Fastify expects.
     routerOptions: { maxParamLength: 4096 },
-    // Users' data may hold these keys. Weft never copies keys by assignment, so they are as harmless as any other.
-    onProtoPoisoning: 'ignore',
-    onConstructorPoisoning: 'ignore',
   });
   await acceptSockets(server, limits);
 

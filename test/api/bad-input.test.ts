@@ -133,3 +133,17 @@ test('a body that is too large or is not JSON is refused, saying why', async ({ 
   expect((await large.json()).errors).toMatchObject([{ message: expect.stringContaining('200000 bytes') }]);
   expect((await malformed.json()).errors).toMatchObject([{ message: expect.stringContaining('JSON') }]);
 });
+
+test.for([
+  ['in Windows-1252', Buffer.from('{"name":"Gr\xF6\xDFe"}', 'latin1'), 'not text in UTF-8'],
+  ['with a key twice', Buffer.from('{"name":"a","name":"b"}'), 'the key "name" twice'],
+] as const)('a request %s is refused, and not misread', async ([, input, cause], { server, weft }) => {
+  const opening = `{"query":${JSON.stringify(mutationText('workspaceCreate'))},"variables":{"input":`;
+  const before = await countRows(server);
+
+  const response = await weft.post(Buffer.concat([Buffer.from(opening), input, Buffer.from('}}')]));
+
+  expect(response.status).toBe(400);
+  expect((await response.json()).errors).toMatchObject([{ message: expect.stringContaining(cause) }]);
+  expect(await countRows(server)).toEqual(before);
+});

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readBody } from '../../src/api/trigger/read-request.js';
+import { readJsonBody } from '../../src/api/read-body.js';
 import { defaultLimits } from '../../src/base/limits.js';
 import { acceptFields } from '../../src/ir/input.js';
 import { readInput } from '../../src/base/read-input.js';
@@ -19,8 +19,8 @@ test.for([
 });
 
 test('a body may be marked as UTF-16, and no other encoding is guessed', () => {
-  expect(readBody(Buffer.from('\uFEFF{"name": "Zoë"}', 'utf16le'))).toEqual({ name: 'Zoë' });
-  expect(() => readBody(Buffer.from('{"name": "Zoë"}', 'latin1'))).toThrow('not text in UTF-8');
+  expect(readJsonBody(Buffer.from('\uFEFF{"name": "Zoë"}', 'utf16le'))).toEqual({ name: 'Zoë' });
+  expect(() => readJsonBody(Buffer.from('{"name": "Zoë"}', 'latin1'))).toThrow('not text in UTF-8');
 });
 
 const accept = (type, value) => acceptFields({ value: { type } }, { value }, 'input', defaultLimits).value;

@@ -52,6 +52,7 @@ test.for([
   ['mislabelled JSON is read', '[1]', { 'content-type': 'text/html' }, [1]],
   ['plain text stays text', '1.10', { 'content-type': 'text/plain' }, '1.10'],
   ['a declared charset is used', Buffer.from('c4e3bac3', 'hex'), { 'content-type': 'text/plain; charset=GBK' }, '你好'],
+  ['Windows-1252 has a euro', Buffer.of(0x80), { 'content-type': 'text/plain; charset=windows-1252' }, '€'],
   ['an unknown charset is UTF-8', '你好', { 'content-type': 'text/plain; charset=binary' }, '你好'],
   ['JSON is always UTF-8', '"你好"', { 'content-type': 'application/json;charset=ISO-8859-1' }, '你好'],
   ['what is not JSON is text', '{oops', json, '{oops'],

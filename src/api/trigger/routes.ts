@@ -9,7 +9,8 @@ import { admitCallers } from '../admit-callers.js';
 import type { Gate } from '../limits/gate.js';
 import { onRefusal, sendError } from '../refusals.js';
 import { streamEvents } from './event-stream.js';
-import { readBody, readCount, readQuery } from './read-request.js';
+import { readJsonBody } from '../read-body.js';
+import { readCount, readQuery } from './read-query.js';
 
 const DEFAULT_WAIT_MS = 30_000;
 
@@ -50,7 +51,7 @@ export async function triggerRoutes(server: FastifyInstance, { gate }: { gate: G
     const workflowId = await findWorkflowToStart(ctx, request.params.workspaceId, request.params.key);
     const { waitMs, version, routingKey } = readQuery(request, ['waitMs', 'version', 'routingKey']);
     const run = await triggerRun(ctx, workflowId, {
-      input: readBody(request.body),
+      input: readJsonBody(request.body),
       version,
       routingKey,
       idempotencyKey: request.headers['idempotency-key']?.toString(),

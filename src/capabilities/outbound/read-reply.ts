@@ -1,3 +1,5 @@
+// Node 20's own reads windows-1252 as Latin-1, which has no € or curly quotes.
+import { TextDecoder } from '@exodus/bytes/encoding.js';
 import type { Json } from '../../base/json.js';
 import { parseJson } from '../../base/parse-json.js';
 import { hideLinks } from '../files/links.js';

@@ -1,19 +1,8 @@
 import type { FastifyRequest } from 'fastify';
-import { decodeText } from '../../base/decode-text.js';
 import { UserError } from '../../base/errors.js';
-import type { Json } from '../../base/json.js';
-import { readInput } from '../../base/read-input.js';
 
 /** As GraphQL's `Int`, which is also the longest that a timer can wait. */
 const LARGEST_COUNT = 2 ** 31 - 1;
-
-export function readBody(body: Buffer | undefined): Json {
-  if (!body?.length) return {};
-  const text = decodeText(body);
-  if (text === undefined)
-    throw new UserError('BAD_REQUEST', 'The body is not text in UTF-8. Send it in that encoding.');
-  return readInput(text, 'The body', 'BAD_REQUEST');
-}
 
 /** A misspelt parameter is refused, since ignoring it would run another version than was meant, or not wait. */
 export function readQuery<Name extends string>(request: FastifyRequest, names: Name[]): Partial<Record<Name, string>> {
