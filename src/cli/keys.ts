@@ -32,6 +32,13 @@ export function heldSecretKeys(settings: Settings): string[] {
   return [...(current ? [current] : []), ...fallbackKeysOf(settings)];
 }
 
+/** The old key is safe on disk before it is replaced, so an interruption loses neither. */
+export function renewSecretKey(settings: Settings): void {
+  const kept = [readKey(fallbackKeysFile(settings)), readKey(secretKeyFile(settings))];
+  replaceKey(fallbackKeysFile(settings), kept.filter(Boolean).join('\n'));
+  replaceKey(secretKeyFile(settings), newKey());
+}
+
 function fallbackKeysOf(settings: Settings): string[] {
   const kept = 'directory' in settings.database ? readKey(fallbackKeysFile(settings)) : undefined;
   return [...(settings.fallbackSecretKeys ?? []), ...(kept?.split('\n') ?? [])];
@@ -45,8 +52,12 @@ export function replaceKey(file: string, key: string): void {
   writeKey(file, key, renameSync);
 }
 
+function newKey(): string {
+  return randomBytes(32).toString('base64url');
+}
+
 function generatedKey(file: string): string {
-  if (!existsSync(file)) writeKey(file, randomBytes(32).toString('base64url'), linkUnlessTaken);
+  if (!existsSync(file)) writeKey(file, newKey(), linkUnlessTaken);
   return required(readKey(file));
 }
 

@@ -72,6 +72,17 @@ program
   );
 
 program
+  .command('rotate-key')
+  .description('Encrypt every stored secret under WEFT_SECRET_KEY, or under a new generated key if it is unset')
+  .action(async () => (await import('./rotate-key.js')).rotateKey());
+
+program
+  .command('admin-key')
+  .description('Print a new admin key for a tenant that has lost its own')
+  .argument('<slug>', "the tenant's slug")
+  .action(async (slug: string) => (await import('./admin-key.js')).adminKey(slug));
+
+program
   .command('check')
   .description('Find the mistakes in a workflow file')
   .argument('<file>', 'a workflow, as JSON or YAML')

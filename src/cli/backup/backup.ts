@@ -1,7 +1,7 @@
 import type { PoolClient } from 'pg';
 import { createLogger } from '../../base/log.js';
 import { selectKeyIds } from '../../capabilities/secrets/sealed-columns.js';
-import { listTables } from '../../db/backup/catalogue.js';
+import { lockTables } from '../../db/backup/catalogue.js';
 import { readTable, withSnapshot } from '../../db/backup/snapshot.js';
 import { markMoved } from '../../db/embedded/data-directory.js';
 import { readMigrations, requireKnown } from '../../db/migrate.js';
@@ -47,7 +47,8 @@ async function backUp(file: string, { final }: BackupOptions): Promise<void> {
 async function write(file: string, connection: PoolClient, signal: AbortSignal): Promise<Contents> {
   const migrations = await requireKnown(connection, await readMigrations());
   if (migrations.length === 0) throw new Error('There is nothing to back up: Weft has never used this database.');
-  const tables = await listTables(connection);
+  // A table that a migration rewrote meanwhile would look empty to this snapshot.
+  const tables = await lockTables(connection, 'ACCESS SHARE');
   const { rows: extensions } = await connection.query<{ name: string }>(
     `SELECT extname AS name FROM pg_extension WHERE extname = 'vector'`,
   );

@@ -48,7 +48,10 @@ async function restoreFrom(file: string, { keyLost }: RestoreOptions): Promise<v
     await db.close();
   }
   print(process.stdout, `Restored ${contents.describe()} as of ${header.takenAt}`);
-  print(process.stdout, 'Never start Weft on the database that it came from as well: both would do the same work.');
+  print(
+    process.stdout,
+    'Start Weft on it with the same secret key, and not on the old database too: both would do the same work.',
+  );
 }
 
 /** Reads the whole file, so that a damaged one is refused before any database is opened. */

@@ -1,4 +1,4 @@
-import type { PoolClient } from 'pg';
+import { type PoolClient, escapeIdentifier } from 'pg';
 
 export interface Table {
   name: string;
@@ -38,4 +38,10 @@ export async function listTables(connection: PoolClient): Promise<Table[]> {
     WHERE oid IN (${OWN_TABLES}) AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
     GROUP BY relname ORDER BY relname`);
   return rows;
+}
+
+export async function lockTables(connection: PoolClient, mode: 'ACCESS SHARE' | 'ACCESS EXCLUSIVE'): Promise<Table[]> {
+  const tables = await listTables(connection);
+  await connection.query(`LOCK ${tables.map(({ name }) => escapeIdentifier(name)).join()} IN ${mode} MODE`);
+  return tables;
 }

@@ -1,5 +1,5 @@
 import { type PoolClient, escapeIdentifier } from 'pg';
-import { FOR_COPYING, OWN_TABLES, type Rows, listTables } from './catalogue.js';
+import { FOR_COPYING, OWN_TABLES, type Rows, listTables, lockTables } from './catalogue.js';
 
 /** Whose turn it is at periodic work. A worker writes it even in a database that nobody has used. */
 const CHORES = 'chores';
@@ -35,8 +35,7 @@ export async function whileLoading(connection: PoolClient, fill: () => Promise<v
   await connection.query(FOR_COPYING);
   const { rows: sequences } = await connection.query<{ advance: string }>(ADVANCE_SEQUENCES);
   const { rows: rules } = await connection.query<{ lift: string; restore: string }>(RULES);
-  const tables = await listTables(connection);
-  await connection.query(`LOCK ${tables.map(({ name }) => escapeIdentifier(name)).join(', ')}`);
+  await lockTables(connection, 'ACCESS EXCLUSIVE');
   await requireEmpty(connection);
 
   for (const { lift } of rules) await connection.query(lift);

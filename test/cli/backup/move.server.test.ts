@@ -134,7 +134,7 @@ test(
     expect(
       charges
         .map((call) => call.body.step)
-        .toSorted()
+        .toSorted((a, b) => a.localeCompare(b))
         .join(' '),
     ).toBe('child_1 child_2 loop_1 loop_2 pass pass timer_1 timer_2');
     expect(new Set(charges.map((call) => call.headers.authorization))).toEqual(new Set(['Bearer wombat']));
