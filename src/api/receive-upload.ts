@@ -9,7 +9,10 @@ const ENVELOPE_BYTES = 64 * 1024;
 /** Reads the one file of a multipart request, and stops at the first byte past the limit. */
 export async function receiveUpload(request: FastifyRequest, { uploadBytes }: Limits): Promise<Upload> {
   const tooLarge = () =>
-    new UserError('LIMIT_EXCEEDED', `The file is larger than the upload limit of ${uploadBytes} bytes.`);
+    new UserError(
+      'LIMIT_EXCEEDED',
+      `The file is larger than the upload limit of ${uploadBytes} bytes (WEFT_LIMIT_UPLOAD_BYTES).`,
+    );
   if (Number(request.headers['content-length']) > uploadBytes + ENVELOPE_BYTES) throw tooLarge();
 
   let upload: Upload | undefined;

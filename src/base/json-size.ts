@@ -35,7 +35,8 @@ export function measureJson(value: Json, level = 0): Size {
 /** How the value passes a limit, as the end of a sentence about it, or undefined if it does not. */
 export function describeExcess(value: Json, limits: Pick<Limits, 'valueBytes' | 'jsonDepth'>): string | undefined {
   const { bytes, depth } = measureJson(value);
-  if (depth > limits.jsonDepth) return `is nested deeper than the limit of ${limits.jsonDepth} levels`;
+  if (depth > limits.jsonDepth)
+    return `is nested deeper than the limit of ${limits.jsonDepth} levels (WEFT_LIMIT_JSON_DEPTH)`;
   if (bytes > limits.valueBytes) return `is larger than the limit of ${limits.valueBytes} bytes`;
   return undefined;
 }

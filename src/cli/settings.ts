@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { UserError } from '../base/errors.js';
 import { mapValues } from '../base/json.js';
-import { type Limits, defaultLimits } from '../base/limits.js';
+import { type Limits, defaultLimits, settingOf } from '../base/limits.js';
 import { required } from '../base/required.js';
 import { parseAllowList } from '../capabilities/outbound/allow-list.js';
 
@@ -109,13 +109,13 @@ export function readSettings(environment: Environment): Settings {
 }
 
 export function readLimits(environment: Environment): Limits {
-  const known = Object.keys(defaultLimits).map(settingOfLimit);
+  const known = Object.keys(defaultLimits).map(settingOf);
   const unknown = Object.keys(environment).find((name) => name.startsWith('WEFT_LIMIT_') && !known.includes(name));
   if (unknown) throw wrongSetting(unknown, `is not a limit. The limits are ${known.join(', ')}`);
 
   const limit = wholeNumber(1, Number.MAX_SAFE_INTEGER, 'must be a whole number above 0').optional();
   const values = read(z.object(Object.fromEntries(known.map((name) => [name, limit]))), environment);
-  return mapValues(defaultLimits, (byDefault, name) => values[settingOfLimit(name)] ?? byDefault) as Limits;
+  return mapValues(defaultLimits, (byDefault, name) => values[settingOf(name)] ?? byDefault) as Limits;
 }
 
 /** For the commands that talk to a running server. */
@@ -135,10 +135,6 @@ export function readDemoModel(environment: Environment) {
 
 export function wrongSetting(name: string, problem: string): UserError {
   return new UserError('SETTING_INVALID', `${name} ${problem}.`);
-}
-
-function settingOfLimit(name: string): string {
-  return `WEFT_LIMIT_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
 }
 
 /** An empty variable counts as unset, since that is what deployment files give for one left blank. */

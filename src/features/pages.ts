@@ -24,7 +24,11 @@ export function pageSizeOf({ limits }: RequestContext, { first }: PageRequest): 
   const size = first ?? defaultPageSize(limits);
   if (size < 0) throw new UserError('INPUT_INVALID', '`first` cannot be negative.', 'first');
   if (size > limits.pageSize) {
-    throw new UserError('LIMIT_EXCEEDED', `\`first\` is past the page size limit of ${limits.pageSize}.`, 'first');
+    throw new UserError(
+      'LIMIT_EXCEEDED',
+      `\`first\` is past the page size limit of ${limits.pageSize} (WEFT_LIMIT_PAGE_SIZE).`,
+      'first',
+    );
   }
   return size;
 }

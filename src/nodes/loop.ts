@@ -80,8 +80,12 @@ function checkPasses(passes: number, maxIterations = Infinity, loopItems: number
     });
   }
   if (passes > loopItems) {
-    throw new StepError('LIMIT_EXCEEDED', `It needs more passes than the limit of ${loopItems} items in a loop.`, {
-      hint: 'Split the work over several runs.',
-    });
+    throw new StepError(
+      'LIMIT_EXCEEDED',
+      `It needs more passes than the limit of ${loopItems} items in a loop (WEFT_LIMIT_LOOP_ITEMS).`,
+      {
+        hint: 'Split the work over several runs.',
+      },
+    );
   }
 }

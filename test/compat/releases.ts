@@ -1,7 +1,7 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 
-export const RELEASES = join(import.meta.dirname, 'releases');
+const RELEASES = join(import.meta.dirname, 'releases');
 
 /** Each folder that `npm run compat:record` has made. `manifest` is what the release says about its own database. */
 export const releases = readdirSync(RELEASES).map((name) => {

@@ -22,7 +22,7 @@ export function failureOf(ending: Exclude<Ending, { kind: 'returned' }>, timeMs:
     case 'outOfMemory':
       return new StepError(
         'LIMIT_EXCEEDED',
-        `The code needs more than the limit of ${limits.codeMemoryBytes} bytes of memory.`,
+        `The code needs more than the limit of ${limits.codeMemoryBytes} bytes of memory (WEFT_LIMIT_CODE_MEMORY_BYTES).`,
         {
           hint: 'Give it less at a time, for example in a `loop`.',
         },
@@ -31,7 +31,9 @@ export function failureOf(ending: Exclude<Ending, { kind: 'returned' }>, timeMs:
       const hint = 'Look for a loop that never ends, or give it less at a time.';
       return timeMs < limits.codeMs
         ? new StepError('TIMEOUT', `The code did not finish within ${timeMs} ms.`, { hint, retryable: true })
-        : new StepError('LIMIT_EXCEEDED', `The code ran longer than the limit of ${timeMs} ms.`, { hint });
+        : new StepError('LIMIT_EXCEEDED', `The code ran longer than the limit of ${timeMs} ms (WEFT_LIMIT_CODE_MS).`, {
+            hint,
+          });
     }
   }
 }

@@ -28,7 +28,11 @@ export class DraftInvalid extends UserError {
 export function requireIrWithinLimits({ limits }: RequestContext, ir: Json): void {
   requireJson(ir, 'ir', { ...limits, valueBytes: limits.irBytes });
   if (isJsonObject(ir) && Array.isArray(ir.nodes) && ir.nodes.length > limits.irNodes) {
-    throw new UserError('LIMIT_EXCEEDED', `\`ir\` has more than the limit of ${limits.irNodes} nodes.`, 'ir.nodes');
+    throw new UserError(
+      'LIMIT_EXCEEDED',
+      `\`ir\` has more than the limit of ${limits.irNodes} nodes (WEFT_LIMIT_IR_NODES).`,
+      'ir.nodes',
+    );
   }
 }
 

@@ -73,7 +73,7 @@ function findSpec({ type }: JsonObject, place: Place, { language, findings, doub
   const known = [...language.nodeTypes.keys()];
   const meant = findings.suggest(type, known);
   doubt(meant, doubts);
-  const hint = didYouMean(meant, `Use one of ${known.join(', ')}.`);
+  const hint = didYouMean(meant, `Use one of ${known.join(', ')}, or load the plugin that provides it.`);
   findings.error('NODE_TYPE_UNKNOWN', within(place, 'type'), `There is no node type ${quote(type)}.`, hint);
   return unknownSpec;
 }
