@@ -6,7 +6,6 @@ import { defaultLimits } from './base/limits.js';
 import { type Logger, createLogger } from './base/log.js';
 import { createCapabilities } from './capabilities/capabilities.js';
 import { createIndexer } from './capabilities/knowledge/indexer.js';
-import { keyringOf } from './capabilities/secrets/keyring.js';
 import { provideTools } from './capabilities/tools/code-tools.js';
 import { openDatabase } from './db/open.js';
 import { deletionChore } from './engine/deletion/deletion.js';
@@ -27,7 +26,7 @@ import { openQuotas } from './quotas/quotas.js';
 import { type Chore, startUpkeep } from './queue/upkeep.js';
 
 /** The library's options, and those that only the CLI and the tests may give. */
-export interface WeftOptions extends Omit<library.WeftOptions, 'logLevel'> {
+export interface AppOptions extends Omit<library.WeftOptions, 'logLevel'> {
   log?: Logger;
   clock?: Clock;
   /** For tests of recovery. No setting of the CLI reaches it. */
@@ -37,7 +36,7 @@ export interface WeftOptions extends Omit<library.WeftOptions, 'logLevel'> {
 }
 
 /** The library's Weft, with the parts that it keeps to itself. */
-export interface Weft extends library.Weft {
+export interface App extends library.Weft {
   services: Services;
   /** The periodic work that workers take turns at. */
   chores: Chore[];
@@ -47,7 +46,7 @@ export interface Weft extends library.Weft {
 }
 
 /** Opens and migrates the database, and wires the parts together. It neither serves nor works until told to. */
-export async function createWeft(options: WeftOptions): Promise<Weft> {
+export async function createApp(options: AppOptions): Promise<App> {
   const { secretKey, operatorKey, nodeTypes, reducers, onQuery } = options;
   const { egressAllow = [], log = createLogger('info'), clock = systemClock } = options;
   const limits = { ...defaultLimits, ...options.limits };
@@ -64,7 +63,8 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
   try {
     capabilities = createCapabilities({
       db,
-      secretKey: keyringOf(secretKey, options.fallbackSecretKeys),
+      secretKey,
+      fallbackSecretKeys: options.fallbackSecretKeys,
       egressAllow,
       provided,
       quotas,

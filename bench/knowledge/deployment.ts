@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { createWeft } from '../../src/app.js';
+import { createApp } from '../../src/app.js';
 import { createLogger } from '../../src/base/log.js';
 import type { Embedder } from '../../test/support/embeddings.js';
 import { startModelServer } from '../../test/support/model-server.js';
@@ -13,7 +13,7 @@ type Counts = { pendingDocuments: number; failedDocuments: number };
 /** A Weft on a throwaway PostgreSQL server, with one tenant that is reached through GraphQL. */
 export async function startDeployment() {
   const postgres = await startPostgresServer({ fsync: true });
-  const weft = await createWeft({
+  const weft = await createApp({
     database: { url: postgres.url },
     secretKey: 'the secret key of the benchmark, long enough',
     operatorKey: OPERATOR_KEY,

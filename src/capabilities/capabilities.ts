@@ -77,6 +77,7 @@ interface Caller {
 interface CapabilitiesOptions {
   db: Database;
   secretKey: string;
+  fallbackSecretKeys?: readonly string[];
   publicUrl(): string | undefined;
   egressAllow: readonly string[];
   provided: readonly Provided[];
@@ -91,13 +92,13 @@ interface CapabilitiesOptions {
 const kinds: Kind[] = [agentKind, modelKind, knowledgeBaseKind, toolKind, connectionKind, mcpServerKind];
 
 export function createCapabilities(options: CapabilitiesOptions): Capabilities {
-  const { db, secretKey, egressAllow, limits, clock, log } = options;
+  const { db, secretKey, fallbackSecretKeys, egressAllow, limits, clock, log } = options;
   const guard = createGuard(egressAllow);
-  const vault = createVault(secretKey);
+  const vault = createVault(secretKey, fallbackSecretKeys);
   const sealer = createSealer(vault, log);
   const finderFor = createFinders(db, sealer, options.provided);
   const provided = options.provided.map(({ row }) => row);
-  const signer = createSigner(secretKey);
+  const signer = createSigner(secretKey, fallbackSecretKeys);
   const sandboxes = createSandboxes(limits);
   const publicUrl = () => options.publicUrl()?.replace(/\/+$/, '') ?? refuseWithoutPublicUrl();
   const callbacks = createCallbacks(signer, publicUrl);

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { Weft } from '../app.js';
+import type { App } from '../app.js';
 import { UserError, messageOf } from '../base/errors.js';
 import { createLogger } from '../base/log.js';
 import { filesIn } from '../db/embedded/data-directory.js';
@@ -8,12 +8,12 @@ import { keysOf } from './keys.js';
 import type { Settings } from './settings.js';
 import { print } from './terminal.js';
 
-export async function openWeft(settings: Settings, extension: Extension): Promise<Weft> {
+export async function openWeft(settings: Settings, extension: Extension): Promise<App> {
   // Not at the top, since the commands that only touch the database use this file too.
-  const { createWeft } = await import('../app.js');
+  const { createApp } = await import('../app.js');
   const { database, egressAllow, trustedProxies, publicUrl, spansUrl, limits, logLevel } = settings;
   const log = createLogger(logLevel);
-  return createWeft({
+  return createApp({
     ...extension,
     database,
     egressAllow,
@@ -36,7 +36,7 @@ export function requireExisting(database: Settings['database']): void {
 }
 
 /** There is no default port, since several workers may share a machine. */
-export async function listenForProbes(weft: Weft, { host, probePort: port }: Settings): Promise<void> {
+export async function listenForProbes(weft: App, { host, probePort: port }: Settings): Promise<void> {
   if (port === undefined) return;
   const url = await weft.listenForProbes({ host, port }).catch(failListen('WEFT_PROBE_PORT', host, port));
   print(process.stdout, `Weft answers probes on ${url}`);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import * as app from '../app.js';
+import { createApp } from '../app.js';
 import { mapValues } from '../base/json.js';
 import { defaultLimits } from '../base/limits.js';
 import { createLogger } from '../base/log.js';
@@ -46,7 +46,7 @@ export async function createWeft(options: WeftOptions): Promise<Weft> {
   const { data, error } = optionsSchema.safeParse(options);
   if (error) throw new TypeError(`The options of createWeft are wrong:\n${z.prettifyError(error)}`);
   const { logLevel = 'info', ...rest } = options;
-  const weft = await app.createWeft({ ...rest, limits: data.limits, log: createLogger(logLevel) });
+  const weft = await createApp({ ...rest, limits: data.limits, log: createLogger(logLevel) });
   return {
     listen: ({ host, port }) => weft.listen({ host, port }),
     work: () => weft.work(),

@@ -1,10 +1,10 @@
 // A Weft that stops at each fault point until the test that forked it says to go on.
-import { createWeft } from '../../dist/app.js';
+import { createApp } from '../../dist/app.js';
 
 const waiting = new Map();
 let serial = 0;
 
-const weft = await createWeft({
+const weft = await createApp({
   ...JSON.parse(process.argv[2]),
   onFaultPoint: (point, runId) =>
     new Promise((resolve) => {

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { register } from 'prom-client';
 import { expect, onTestFinished } from 'vitest';
-import { createWeft } from '../../src/app.js';
+import { createApp } from '../../src/app.js';
 import { createLogger } from '../../src/base/log.js';
 import { afterCommit } from '../../src/db/after-commit.js';
 import { createTestDatabase } from '../support/database.js';
@@ -167,7 +167,7 @@ test('a stopping Weft is alive but not ready, and sends its last spans, which ho
   onTestFinished(() => void collector.close());
   const database = await createTestDatabase();
   onTestFinished(database.drop);
-  const app = await createWeft({
+  const app = await createApp({
     database: database.location,
     secretKey: 'a secret key for tests, of enough length',
     operatorKey: 'operator',

@@ -1,11 +1,11 @@
 import { EventEmitter, once } from 'node:events';
-import { type WeftOptions, createWeft } from '../../src/app.js';
+import { type AppOptions, createApp } from '../../src/app.js';
 import { createLogger } from '../../src/base/log.js';
 import { withSystem } from '../../src/db/system.js';
 import { createTestDatabase } from './database.js';
 
 /** With `worker: false`, runs stay queued until `server.work()`. */
-export type ServerOptions = Partial<WeftOptions> & { worker?: boolean; port?: number };
+export type ServerOptions = Partial<AppOptions> & { worker?: boolean; port?: number };
 
 /** A Weft in this process, on a free loopback port and a database of its own. */
 export async function startServer(initial: ServerOptions = {}) {
@@ -16,7 +16,7 @@ export async function startServer(initial: ServerOptions = {}) {
   let queries = 0;
 
   async function start({ worker = true, port = 0, ...options }: ServerOptions) {
-    weft = await createWeft({
+    weft = await createApp({
       database: server.location,
       secretKey: 'a secret key for tests, of enough length',
       operatorKey: server.operatorKey,

@@ -1,5 +1,4 @@
 import type { Transaction } from '../../db/database.js';
-import { keyringOf } from './keyring.js';
 import { SEALED_COLUMNS, type SealedColumn, type SealedRow } from './sealed-columns.js';
 import { createVault, keyIdIn, keyIdOf } from './vault.js';
 
@@ -18,7 +17,7 @@ type Transact = <T>(work: (tx: Transaction) => Promise<T>) => Promise<T>;
  * working, and after an interruption each is under one key or the other. `left` is what is still under another.
  */
 export async function resealAll(transact: Transact, { secretKey, fallbackSecretKeys }: SecretKeys) {
-  const vault = createVault(keyringOf(secretKey, fallbackSecretKeys));
+  const vault = createVault(secretKey, fallbackSecretKeys);
   const selectStale = (tx: Transaction, { table, column, kind }: SealedColumn, rest: string, ...values: string[]) =>
     tx.$queryRawUnsafe<SealedRow[]>(
       `SELECT id, tenant_id AS "tenantId", ${kind} AS kind, ${column} AS sealed FROM ${table}

@@ -1,6 +1,5 @@
 import { createHmac, hkdfSync, timingSafeEqual } from 'node:crypto';
 import { type Json, decodeJson, encodeJson } from '../../base/json.js';
-import { keysIn } from './keyring.js';
 
 /**
  * Tokens that fit in a URL and that only Weft can make. Anyone can read a token's payload. Each purpose has its own key,
@@ -12,16 +11,12 @@ export interface Signer {
   verify<T = Json>(purpose: string, token: string): T | undefined;
 }
 
-export function createSigner(keyring: string): Signer {
-  const keys = keysIn(keyring);
-
-  function tokenOf(secretKey: string, purpose: string, body: string): string {
-    const key = Buffer.from(hkdfSync('sha256', secretKey, 'weft', `signing ${purpose}`, 32));
-    return `${body}.${createHmac('sha256', key).update(body).digest('base64url')}`;
-  }
+/** The first key signs, and any of them verifies. */
+export function createSigner(secretKey: string, fallbackKeys: readonly string[] = []): Signer {
+  const keys = [secretKey, ...fallbackKeys];
 
   return {
-    sign: (purpose, payload) => tokenOf(keys[0], purpose, Buffer.from(encodeJson(payload)).toString('base64url')),
+    sign: (purpose, payload) => tokenOf(secretKey, purpose, Buffer.from(encodeJson(payload)).toString('base64url')),
 
     verify(purpose, token) {
       const [body = ''] = token.split('.', 1);
@@ -33,4 +28,9 @@ export function createSigner(keyring: string): Signer {
       return isSigned ? decodeJson(Buffer.from(body, 'base64url')) : undefined;
     },
   };
+}
+
+function tokenOf(secretKey: string, purpose: string, body: string): string {
+  const key = Buffer.from(hkdfSync('sha256', secretKey, 'weft', `signing ${purpose}`, 32));
+  return `${body}.${createHmac('sha256', key).update(body).digest('base64url')}`;
 }

@@ -1,6 +1,5 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
 import { decodeJson, encodeJson } from '../../base/json.js';
-import { keysIn } from './keyring.js';
 
 /**
  * A sealed value is `format | key id | nonce | tag | ciphertext`. The key id says which `WEFT_SECRET_KEY` sealed it, so
@@ -22,10 +21,10 @@ const NONCE_AT = 1 + KEY_ID_BYTES;
 const TAG_AT = NONCE_AT + NONCE_BYTES;
 const CIPHERTEXT_AT = TAG_AT + TAG_BYTES;
 
-export function createVault(keyring: string): Vault {
-  const keys = keysIn(keyring);
-  const current = cipherKeyOf(keys[0]);
-  const known = keys.map(cipherKeyOf);
+/** The first key seals, and any of them opens. */
+export function createVault(secretKey: string, fallbackKeys: readonly string[] = []): Vault {
+  const current = cipherKeyOf(secretKey);
+  const known = [current, ...fallbackKeys.map(cipherKeyOf)];
 
   return {
     seal(value, owner) {

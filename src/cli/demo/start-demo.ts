@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { startShop } from '../../../examples/shop/shop.js';
-import type { Weft } from '../../app.js';
+import type { App } from '../../app.js';
 import type { JsonObject } from '../../base/json.js';
 import { defaultLimits } from '../../base/limits.js';
 import type { RequestContext } from '../../features/context.js';
@@ -28,7 +28,7 @@ export interface Demo {
 }
 
 /** Makes whatever part of the demo is missing, so it also mends a first start that was cut short. */
-export async function startDemo({ services }: Weft, { dataDir }: Settings, model?: DemoModel): Promise<Demo> {
+export async function startDemo({ services }: App, { dataDir }: Settings, model?: DemoModel): Promise<Demo> {
   const { ctx, key } = await signInToDemo(services, join(dataDir, 'demo.key'));
   const workspace =
     (await ctx.transaction((tx) => tx.workspace.findFirst({ where: { name: WORKSPACE } }))) ??

@@ -40,7 +40,8 @@ async function assignReviewers(ctx: RequestContext, { id, quorum }: Approval): P
 
 async function askReviewers(ask: Ask, approval: Approval, reviewers: RequestContext[]): Promise<void> {
   const { title, instructions, context, form } = await loadRequest(required(reviewers[0]), approval);
-  print(process.stderr, '', title, ...(instructions ? [instructions] : []), JSON.stringify(context, null, 2));
+  const shown = Object.keys(context ?? {}).length > 0 ? [JSON.stringify(context, null, 2)] : [];
+  print(process.stderr, '', title, ...(instructions ? [instructions] : []), ...shown);
 
   for (const [index, reviewer] of reviewers.entries()) {
     if (reviewers.length > 1) print(process.stderr, `Reviewer ${index + 1} of ${reviewers.length}`);

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { operator } from '../../access/actor.js';
 import { authenticate } from '../../access/credentials.js';
-import { createWeft } from '../../app.js';
+import { createApp } from '../../app.js';
 import { UserError } from '../../base/errors.js';
 import { isJsonObject } from '../../base/json.js';
 import { createLogger } from '../../base/log.js';
@@ -43,7 +43,7 @@ export async function run(path: string, options: RunOptions): Promise<void> {
   const { ir, input, mocks, capabilities } = await readRequest(path, options, language, extension);
 
   const secretKey = randomBytes(32).toString('hex');
-  const weft = await createWeft({
+  const weft = await createApp({
     ...extension,
     database: { memory: true },
     secretKey,

@@ -3,7 +3,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 
 /** Of the PostgreSQL in PGlite, which reads no other major version's files. */
-export const MAJOR_VERSION = 19;
+const MAJOR_VERSION = 19;
 
 export const filesIn = (directory: string) => join(directory, 'postgres');
 const movedMarkIn = (directory: string) => join(directory, 'moved');

@@ -9,7 +9,7 @@ import { runWeft } from '../../support/process.js';
 import { createScratch } from '../../support/scratch.js';
 
 export const SECRET_KEY = 'a secret key for tests, of enough length';
-export const log = createLogger('silent');
+const log = createLogger('silent');
 
 export const newFile = () => join(createScratch(), 'weft.backup');
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished } from 'vitest';
-import { createWeft } from '../../../src/app.js';
+import { createApp } from '../../../src/app.js';
 import { createLogger } from '../../../src/base/log.js';
 import { echoFlow } from '../../support/flows.js';
 import { createSchedule, createStillClock } from '../../support/schedules.js';
@@ -15,7 +15,7 @@ test('three workers start one run a tick, by themselves and when they all try at
   const secretKey = 'a secret key for tests, of enough length';
   const workers = [];
   for (let count = 0; count < 3; count++) {
-    const worker = await createWeft({ database: server.location, secretKey, clock, log: createLogger('silent') });
+    const worker = await createApp({ database: server.location, secretKey, clock, log: createLogger('silent') });
     onTestFinished(() => worker.close());
     workers.push(worker);
   }
