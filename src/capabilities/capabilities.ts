@@ -39,7 +39,7 @@ import { toolKind } from './tools/tool-kind.js';
  * the outbound guard, and whatever comes back is scrubbed. Nothing here authorises: the features do.
  */
 export interface Capabilities {
-  /** For one stay of a run with a worker: the ports read each capability once and keep it. */
+  /** For one holder of a run: the ports read each capability once and keep it. */
   portsFor(tenantId: string, caller?: Caller): Ports;
   registry: Registry;
   /** The global capabilities that come with the code, as the rows that they would have. */
@@ -67,7 +67,7 @@ interface Caller {
   /** The run that calls, if one does. */
   run?: Run;
   /** Does the ports' database work, which is all safe to repeat. A run's does it again if it fails. */
-  persist?<T>(this: void, work: () => Promise<T>): Promise<T>;
+  retryAcrossHolds?<T>(this: void, work: () => Promise<T>): Promise<T>;
   /** Who is trying a capability, if someone is. */
   actorId?: string;
   /** Stands for its name, whatever else has that name. */
@@ -112,12 +112,12 @@ export function createCapabilities(options: CapabilitiesOptions): Capabilities {
   const connectionsPort = createConnectionsPorts(guard, limits);
 
   return {
-    portsFor(tenantId, { run, actorId, pinned, persist = (work) => work() }: Caller = {}) {
-      const ownDb: TenantAccess = { withTenant: (...given) => persist(() => db.withTenant(...given)) };
+    portsFor(tenantId, { run, actorId, pinned, retryAcrossHolds = (work) => work() }: Caller = {}) {
+      const ownDb: TenantAccess = { withTenant: (...given) => retryAcrossHolds(() => db.withTenant(...given)) };
       const find = finderFor(tenantId, pinned, ownDb);
       const send = createSend(guard, tenantId, limits);
       const admit = options.quotas.meterFor(tenantId, run);
-      const meter: typeof admit = (...call) => persist(() => admit(...call));
+      const meter: typeof admit = (...call) => retryAcrossHolds(() => admit(...call));
       const modelsOf = (ownerId: string) =>
         options.observeModels(
           modelsPort(finderFor(ownerId, undefined, ownDb), createSend(guard, ownerId, limits), meter),

@@ -20,8 +20,11 @@ export interface EngineOptions {
   log: Logger;
   observer: Observer;
   keepers: WaitKeepers;
-  /** A port does its database work in `persist`, which tries it again under the next hold if it fails. */
-  portsFor(tenantId: string, caller: { run: Run; persist<T>(this: void, work: () => Promise<T>): Promise<T> }): Ports;
+  /** A port does its database work in `retryAcrossHolds`, which tries it again under the next hold if it fails. */
+  portsFor(
+    tenantId: string,
+    caller: { run: Run; retryAcrossHolds<T>(this: void, work: () => Promise<T>): Promise<T> },
+  ): Ports;
   onFaultPoint?: OnFaultPoint;
   findCallee(tx: Transaction, tenantId: string, name: string): Promise<Callee>;
 }

@@ -1,6 +1,6 @@
 import { StepError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
-import { createTurns } from '../../base/turns.js';
+import { createKeyedQueue } from '../../base/keyed-queue.js';
 import type { ConnectionType, Connections } from '../../nodes/ports/connections.js';
 import { createDial } from '../outbound/dial.js';
 import type { Guard } from '../outbound/guard.js';
@@ -14,7 +14,7 @@ import { runQuery } from './postgres/run-query.js';
 
 /** Gives a function that makes one tenant's port. */
 export function createConnectionsPorts(guard: Guard, limits: Limits): (find: Find, tenantId: string) => Connections {
-  const inTurn = createTurns(limits.sqlSessions);
+  const enqueue = createKeyedQueue(limits.sqlSessions);
 
   return (find, tenantId) => {
     const send = createSend(guard, tenantId, limits);
@@ -37,7 +37,7 @@ export function createConnectionsPorts(guard: Guard, limits: Limits): (find: Fin
       async query(name, statement, { signal }) {
         const connection = await open(name, 'POSTGRES');
         const run = () => runQuery(connection, statement, { dial, limits, signal });
-        return inTurn(`${tenantId} ${connection.id}`, signal, run);
+        return enqueue(`${tenantId} ${connection.id}`, signal, run);
       },
       async notify(name, notification, options) {
         const connection = await open(name, 'SMTP', 'WEBHOOK');

@@ -11,7 +11,7 @@ import type { Sealer } from './sealing.js';
 /** Gives the tenant's own capability of that name, or else the global one. */
 export type Find = <Opened>(kind: Kind<unknown, unknown, Opened>, name: string) => Promise<Opened>;
 
-/** A finder reads each capability once, so it should live no longer than one stay of a run. `pinned` wins its name. */
+/** A finder reads each capability once, so it should live no longer than a run's holder. `pinned` wins its name. */
 export function createFinders(
   shared: TenantAccess,
   sealer: Sealer,

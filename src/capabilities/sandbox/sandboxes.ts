@@ -23,7 +23,7 @@ const THREAD_STACK_MB = 32;
 
 export function createSandboxes(limits: Limits): Sandboxes {
   const { codeMs, codeThreads, codeMemoryBytes: memoryBytes, codeLogLength: logLength } = limits;
-  const takeTurn = shareThreads(codeThreads);
+  const enqueue = shareThreads(codeThreads);
   const pool = createWorkerPool<Task, Outcome>(new URL('./worker.js', import.meta.url), {
     maxThreads: codeThreads,
     resourceLimits: { stackSizeMb: THREAD_STACK_MB },
@@ -38,7 +38,7 @@ export function createSandboxes(limits: Limits): Sandboxes {
     portFor: (tenantId, db) => ({
       async run(source, input, { signal, timeoutMs = codeMs, onLastLogs }) {
         const timeMs = Math.min(timeoutMs, codeMs);
-        const { ending, logs } = await takeTurn(tenantId, signal, async () => {
+        const { ending, logs } = await enqueue(tenantId, signal, async () => {
           // Asked only now, so that turning code off also stops the steps that are queued.
           if (db) await requireEnabled(db, tenantId);
           return pool.run({ source, inputJson: JSON.stringify(input), timeMs, memoryBytes, logLength }, signal);

@@ -1,13 +1,13 @@
 import PQueue from 'p-queue';
-import { createTurns } from '../../base/turns.js';
+import { createKeyedQueue } from '../../base/keyed-queue.js';
 
 /**
  * A tenant holds or queues for half of the threads at most, and the rest of its work waits in a line of its own. So one
- * tenant delays no other, and a crowd delays each by a turn or two of every member, whatever their backlog.
+ * tenant delays no other, and a crowd delays each by a task or two of every member, whatever their backlog.
  */
 export function shareThreads(threads: number) {
   const shared = new PQueue({ concurrency: threads });
-  const inTurn = createTurns(Math.ceil(threads / 2));
+  const enqueue = createKeyedQueue(Math.ceil(threads / 2));
   return <Result>(tenantId: string, signal: AbortSignal, work: () => Promise<Result>): Promise<Result> =>
-    inTurn(tenantId, signal, () => shared.add(work, { signal }));
+    enqueue(tenantId, signal, () => shared.add(work, { signal }));
 }

@@ -30,7 +30,10 @@ export class Calls {
     private readonly services: EngineServices,
     private readonly run: Run,
   ) {
-    this.#ports = services.portsFor(run.tenantId, { run, persist: (work) => this.#currentHold.persist(work) });
+    this.#ports = services.portsFor(run.tenantId, {
+      run,
+      retryAcrossHolds: (work) => this.#currentHold.retryAcrossHolds(work),
+    });
   }
 
   get busy(): boolean {
@@ -172,7 +175,9 @@ export class Calls {
   async #maskTokens(node: PlannedNode) {
     const { id, tenantId } = this.run;
     const { db, masks } = this.services;
-    const found = await this.#currentHold.persist(() => db.withTenant(tenantId, (tx) => masks.ofRunIds(tx, [id])));
+    const found = await this.#currentHold.retryAcrossHolds(() =>
+      db.withTenant(tenantId, (tx) => masks.ofRunIds(tx, [id])),
+    );
     return found.get(id)?.tokens(node.id);
   }
 

@@ -59,7 +59,7 @@ export class CurrentHold {
    * Does database work that is safe to repeat. If it fails, that ends the hold and it is done again under the next one,
    * so the call around it neither sees the error nor has to begin anew.
    */
-  async persist<Result>(work: (hold: HoldHandle, again: boolean) => Promise<Result>, signal?: AbortSignal) {
+  async retryAcrossHolds<Result>(work: (hold: HoldHandle, again: boolean) => Promise<Result>, signal?: AbortSignal) {
     for (let again = false; ; again = true) {
       await this.untilAttached();
       signal?.throwIfAborted();

@@ -76,13 +76,13 @@ export class StepParts {
   #read(): Promise<Map<string, Json | undefined>> {
     const { step } = this.attempt;
     this.#recorded ??=
-      step.attempts === 1 ? Promise.resolve(new Map()) : this.#persist(({ store }) => store.read(step.number));
+      step.attempts === 1 ? Promise.resolve(new Map()) : this.#retryAcrossHolds(({ store }) => store.read(step.number));
     return this.#recorded;
   }
 
   async #write(key: string, result: Json | undefined, tool?: string): Promise<void> {
     const { number } = this.attempt.step;
-    await this.#persist(async ({ store }, again) => {
+    await this.#retryAcrossHolds(async ({ store }, again) => {
       // A commit that seemed to fail may have gone through, with its event.
       if (again && (await store.read(number)).get(key) !== undefined) return;
       if (tool !== undefined) this.attempt.onToolCall(tool);
@@ -91,9 +91,9 @@ export class StepParts {
     (await this.#read()).set(key, result);
   }
 
-  #persist<Result>(work: (hold: HoldHandle, again: boolean) => Promise<Result>): Promise<Result> {
+  #retryAcrossHolds<Result>(work: (hold: HoldHandle, again: boolean) => Promise<Result>): Promise<Result> {
     const { currentHold, signal, timeouts } = this.attempt;
-    return timeouts.pausedDuring(() => currentHold.persist(work, signal));
+    return timeouts.pausedDuring(() => currentHold.retryAcrossHolds(work, signal));
   }
 }
 

@@ -7,11 +7,11 @@ import type { Bench } from '../../engine/cases/run-case.js';
 import type { LoadedProgram } from '../../engine/programs.js';
 import { childNamedBy, compileChecked } from '../../engine/rehearsal/compile.js';
 import type { RequestContext } from '../context.js';
-import { defineTurns } from '../turns.js';
+import { defineTenantQueue } from '../tenant-queue.js';
 import { requireValidDraft } from '../workflows/diagnostics.js';
 import type { Workflow } from '../workflows/workflows.js';
 
-const inTurn = defineTurns();
+const enqueue = defineTenantQueue();
 
 export function onBench<Result>(
   ctx: RequestContext,
@@ -30,7 +30,7 @@ export function onBench<Result>(
       return id === undefined ? undefined : ensure(children, id, () => ctx.transaction((tx) => loadWhole(ctx, tx, id)));
     },
   };
-  return inTurn(ctx, () => work(bench));
+  return enqueue(ctx, () => work(bench));
 }
 
 export async function loadWhole({ engine }: RequestContext, tx: Transaction, id: string): Promise<LoadedProgram> {

@@ -11,7 +11,7 @@ import type { Side } from '../../ir/diff/meaning.js';
 import { traitsOf } from '../../nodes/traits.js';
 import { matching } from '../arguments.js';
 import type { RequestContext } from '../context.js';
-import { defineTurns } from '../turns.js';
+import { defineTenantQueue } from '../tenant-queue.js';
 import { findChildren } from '../workflows/children.js';
 import { selectDraftIr } from '../workflows/drafts.js';
 import { selectLinked } from '../workflows/linked.js';
@@ -20,7 +20,7 @@ import type { Workflow } from '../workflows/workflows.js';
 const MOST_LISTED = 1000;
 const YIELD_EVERY_MS = 10;
 
-const inTurn = defineTurns();
+const enqueue = defineTenantQueue();
 
 interface WorkflowDiff {
   breaking: boolean;
@@ -51,7 +51,7 @@ export async function diffVersions(
   if (!found?.before || !found.after) return null;
 
   const stages = diffWorkflows([found.before, found.after], ctx.language, traitsOf);
-  const changes = await inTurn(ctx, () => finish(ctx, stages));
+  const changes = await enqueue(ctx, () => finish(ctx, stages));
   const [level, [highest]] = [levelOf(changes), found.taken.toSorted(semver.rcompare)];
   return {
     breaking: level === 'major',

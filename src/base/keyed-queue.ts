@@ -2,7 +2,7 @@ import PQueue from 'p-queue';
 import { ensure } from './ensure.js';
 
 /** Lets only so much work under one key be under way, so that no key can use up what all of them share. */
-export function createTurns(concurrency: number) {
+export function createKeyedQueue(concurrency: number) {
   const queues = new Map<string, PQueue>();
   return <Result>(key: string, signal: AbortSignal | undefined, work: () => Promise<Result>): Promise<Result> => {
     signal?.throwIfAborted();
