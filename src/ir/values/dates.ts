@@ -4,6 +4,7 @@ import { kindOf } from './wording.js';
 
 const DAY_MS = 86_400_000;
 const ISO_DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)(Z|[+-]\d\d:?\d\d)?)?$/;
+const NAMES_A_ZONE = /(?<![a-z])(?:Z|UTC?|GMT|[ECMP][SD]T)(?![a-z])|:\d\d(?:\.\d{1,9})? ?(?:[AP]M ?)?[+-]\d/i;
 
 /** An ISO 8601 date or time in milliseconds. Without an offset it is in UTC, wherever the worker runs. */
 export function parseDate(text: string): number | undefined {
@@ -12,6 +13,14 @@ export function parseDate(text: string): number | undefined {
   const instant = Date.parse(`${day}T${time}${offset}`);
   // Date.parse would roll 30 February over into March.
   return Number.isNaN(instant) || new Date(day).getUTCDate() !== Number(day.slice(8)) ? undefined : instant;
+}
+
+/** Also such as `March 5, 2030` or a mail's date. It needs its whole year, and is in UTC unless it names a zone. */
+export function parseWrittenDate(text: string): number | undefined {
+  const day = /^\d{4}-\d\d-\d\d/.exec(text.trim())?.[0];
+  if (!/\d{4}/.test(text) || (day && parseDate(day) === undefined)) return undefined;
+  const instant = parseDate(text) ?? Date.parse(NAMES_A_ZONE.test(text) ? text : `${text} UTC`);
+  return Number.isNaN(instant) ? undefined : instant;
 }
 
 /** Whole days, negative where `to` is the earlier. */

@@ -1,7 +1,7 @@
 import { type Context, type FilterImplOptions, Liquid, filters, toValue } from 'liquidjs';
 import type { Json } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
-import { parseDate } from './dates.js';
+import { parseWrittenDate } from './dates.js';
 import { functions } from './functions.js';
 import { type ArithmeticOperator, calculate, toNumber } from './numbers.js';
 import { checkSize, checkTextLength, print } from './text.js';
@@ -102,8 +102,10 @@ function countIndents(value: unknown, level: number): number {
   return Object.values(value).reduce<number>((count, part) => count + level + countIndents(part, level + 1), 0);
 }
 
-// Liquid would read a time without an offset in the worker's own zone.
+// Liquid gives text to `new Date`, which reads it in the worker's own zone and guesses a missing year.
 liquid.registerFilter('date', function (value: unknown, ...args: unknown[]): unknown {
-  const instant = typeof value === 'string' ? parseDate(value) : undefined;
-  return builtIn('date').call(this, instant === undefined ? value : new Date(instant), ...args);
+  if (typeof value !== 'string' || /^(\d+|now|today)$/.test(value)) return builtIn('date').call(this, value, ...args);
+  this.context.memoryLimit.use(value.length);
+  const instant = parseWrittenDate(value);
+  return instant === undefined ? value : builtIn('date').call(this, new Date(instant), ...args);
 });

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { failureOf, resolve } from './evaluating.js';
 
 const state = {
@@ -42,6 +42,25 @@ test.for(['size', 'first', 'last', 'constructor', '__proto__', 'toString', 'toLi
     expect(resolve(`{{ ${name} }} {{ inner.${name} }}`, { ...fields, inner: fields })).toBe('mine mine');
   },
 );
+
+test.for([
+  ['March 5, 2030', '2030-03-05 00:00'],
+  ['05-Mar-2030', '2030-03-05 00:00'],
+  ['2030/03/05 10:00', '2030-03-05 10:00'],
+  ['Tue, 05 Mar 2030 10:00:00 GMT', '2030-03-05 10:00'],
+  ['Tue, 05 Mar 2030 10:00:00 -0500', '2030-03-05 15:00'],
+  ['March 5, 2030 10:00 PM EST', '2030-03-06 03:00'],
+  ['2030-03-05 10:00:00.5+02', '2030-03-05 08:00'],
+  ['1700000000', '2023-11-14 22:13'],
+  ['2030-02-30', '2030-02-30'],
+  ['order 12', 'order 12'],
+  ['March 5', 'March 5'],
+])('the date filter gives for %j, on a worker in any zone, %j', ([written, expected]) => {
+  vi.stubEnv('TZ', 'Asia/Tokyo');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(new Date(0).getHours()).toBe(9);
+  expect(resolve("{{ written | date: '%F %R' }}", { written })).toBe(expected);
+});
 
 test('rendering leaves the state as it was', () => {
   const fields = { count: 1, key: 'count' };
