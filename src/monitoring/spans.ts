@@ -2,7 +2,12 @@
 import { type Attributes, ROOT_CONTEXT, type Span, SpanStatusCode, trace } from '@opentelemetry/api';
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-proto';
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
-import { BasicTracerProvider, BatchSpanProcessor, RandomIdGenerator } from '@opentelemetry/sdk-trace-base';
+import {
+  BasicTracerProvider,
+  BatchSpanProcessor,
+  RandomIdGenerator,
+  type SpanExporter,
+} from '@opentelemetry/sdk-trace-base';
 import { messageOf } from '../base/errors.js';
 import type { Logger } from '../base/log.js';
 import type { Run } from '../db/database.js';
@@ -30,7 +35,7 @@ export function startSpans(url: string, log: Logger): Spans {
       .merge(resourceFromAttributes({ 'service.name': 'weft' }))
       .merge(detectResources({ detectors: [envDetector] })),
     idGenerator: { generateTraceId: () => traceId, generateSpanId: () => random.generateSpanId() },
-    spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter({ url, timeoutMillis: EXPORT_TIMEOUT_MS }))],
+    spanProcessors: [new BatchSpanProcessor(createExporter(url, log))],
   });
   const tracer = provider.getTracer('weft');
 
@@ -62,6 +67,19 @@ export function startSpans(url: string, log: Logger): Spans {
     },
     close: () =>
       provider.shutdown().catch((error: unknown) => log.warn({ reason: messageOf(error) }, 'The last spans were lost')),
+  };
+}
+
+/** The SDK tells of a failed export only to a global handler, which is silent unless the host application sets one. */
+function createExporter(url: string, log: Logger): SpanExporter {
+  const exporter = new OTLPTraceExporter({ url, timeoutMillis: EXPORT_TIMEOUT_MS });
+  return {
+    export: (spans, done) =>
+      exporter.export(spans, (result) => {
+        if (result.error) log.warn({ err: result.error, spans: spans.length }, 'The collector did not take some spans');
+        done(result);
+      }),
+    shutdown: () => exporter.shutdown(),
   };
 }
 
