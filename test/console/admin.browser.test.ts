@@ -203,6 +203,17 @@ test('an admin changes the settings and sets a provider, through which a person 
   expect(await weft.query('{ oidcProvider { id } }')).toEqual({ oidcProvider: null });
 });
 
+test('a secret that cannot be copied, as over plain HTTP, says so', async ({ weft, open }) => {
+  const page = await open(weft.operator, '/tenants');
+  await press(page, 'New tenant');
+  await fill(page, { Name: 'No clipboard' });
+  await page.evaluate(() => delete Navigator.prototype.clipboard);
+  await press(page.getByRole('dialog'), 'Create tenant');
+  await press(page, 'Copy');
+
+  expect(await page.getByRole('dialog').getByRole('alert').innerText()).toContain('copy it yourself');
+});
+
 test('the operator makes a tenant, whose admin makes a workspace, and later suspends and deletes it', async ({
   weft,
   open,
