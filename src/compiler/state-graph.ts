@@ -76,7 +76,8 @@ export async function invokeGraph(
   for (const name of TRACING_SWITCHES) delete process.env[name];
   const graph = graphs.get(program) ?? compileGraph(program);
   graphs.set(program, graph);
-  // The graph is shared by every run of its version, and the checkpointer belongs to this one.
+  // The graph is shared by every run of its version, and the checkpointer belongs to this one. `invoke` has no public
+  // option for it.
   const bound = Object.create(graph, { checkpointer: { value: options.checkpointer } }) as typeof graph;
   await bound.invoke(options.resume ? null : { run: emptyRunState() }, {
     configurable: { thread_id: options.runId },
@@ -92,6 +93,7 @@ async function advance(program: Program, run: RunState, host: Host): Promise<voi
   const stepper = new Stepper(program, run, host);
   const steps = liveSteps(run);
   const received = await host.receive(host.draining || !canMove(run));
+  // LangGraph's `interrupt()` finds its task through AsyncLocalStorage, which is off.
   if (!received) throw new GraphInterrupt([{ value: 'parked' }]);
 
   const asked = new Map(steps.map((step) => [step.number, { step, failures: step.failures }]));

@@ -1,3 +1,5 @@
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+
 /** Lets one loop sleep until there may be work. Waking it while it is awake cuts its next sleep short. */
 export class Sleeper {
   #woken = false;
@@ -18,7 +20,7 @@ export class Sleeper {
       });
       clearTimeout(timer);
     }
-    await new Promise((resolve) => setImmediate(resolve));
+    await yieldToEventLoop();
     this.#woken = false;
   }
 }

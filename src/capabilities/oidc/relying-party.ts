@@ -109,6 +109,7 @@ export function createRelyingParty(vault: Vault, sendFor: (tenantId: string) => 
 }
 
 /** Only an issuer on loopback is accepted with plain HTTP. */
-function relaxationsFor(issuer: string) {
+function relaxationsFor(issuer: string): ((config: client.Configuration) => void)[] {
+  // oxlint-disable-next-line typescript/no-deprecated -- the library marks it so only to make it stand out
   return new URL(issuer).protocol === 'http:' ? [client.allowInsecureRequests] : [];
 }

@@ -2,7 +2,10 @@ import { useState } from 'react';
 import type { Json } from '../api/json.js';
 import { useViewer } from '../shell/viewer.js';
 
-/** State that lasts as long as the tab, for this viewer alone. `stored` is the part of it that may be written down. */
+/**
+ * State that lasts as long as the tab, for this viewer alone. `stored` is the part of it that may be written down,
+ * where Mantine's `useSessionStorage` would write all of it.
+ */
 export function useRemembered<Value extends Json>(
   name: string,
   initial: Value,

@@ -1,4 +1,5 @@
 import { ActionIcon, Group, NumberInput, Stack, Text } from '@mantine/core';
+import { clamp } from '@mantine/hooks';
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { useState } from 'react';
 import { formatCount } from '../ui/format.js';
@@ -8,7 +9,7 @@ import { type ListedStep, useSteps } from './use-steps.js';
 /** One pass of a loop at a time, however many it has. */
 export function Passes({ loop }: { loop: ListedStep }) {
   const [typed, setTyped] = useState<string | number>(1);
-  const pass = Math.min(Math.max(Number(typed), 1), loop.passCount);
+  const pass = clamp(Number(typed), 1, loop.passCount);
   const pages = useSteps({ pass: { loopStepId: loop.id, index: pass - 1 } });
   return (
     <Stack gap={4}>

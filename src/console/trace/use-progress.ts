@@ -1,3 +1,4 @@
+import { clamp } from '@mantine/hooks';
 import { useCallback, useEffect, useRef, useState } from 'react';
 import { useClient } from 'urql';
 import { describeError } from '../api/describe-error.js';
@@ -76,7 +77,7 @@ export function useProgress(runId: string | null): Partial<LastRead> & { reload(
         setLast({ runId: id, progress, isRushing, error: error && describeError(error) });
         before = progress;
 
-        await sleep(Math.min(Math.max(performance.now() - began, PAUSE_MS.least), PAUSE_MS.most));
+        await sleep(clamp(performance.now() - began, PAUSE_MS.least, PAUSE_MS.most));
         // A child's approvals and usage make no event in its parent.
         const hasChild = progress?.nodes.some(({ latestStep: { childRun } }) => childRun && !isOver(childRun));
         if (!isRushing) await Promise.race([asked.promise, ...(error || hasChild ? [sleep(POLL_MS)] : [])]);

@@ -1,3 +1,5 @@
+import { upperFirst } from '@mantine/hooks';
+
 const NONE = '–';
 const times = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 const counts = new Intl.NumberFormat();
@@ -34,5 +36,5 @@ export function inWords(name: string): string {
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .replaceAll('_', ' ')
     .toLowerCase();
-  return words.charAt(0).toUpperCase() + words.slice(1);
+  return upperFirst(words);
 }

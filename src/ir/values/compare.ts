@@ -6,7 +6,7 @@ import { kindOf } from './wording.js';
 
 type Sameness = (left: Json, right: Json) => boolean;
 
-/** Equal item by item and key by key, in any order of keys. */
+/** Equal item by item and key by key, in any order of keys. Node's `isDeepStrictEqual` would tell 0 from -0. */
 export function deepEquals(left: Json, right: Json, sameScalar?: Sameness): boolean {
   if (left === right) return true;
   const same = (one: Json, other: Json | undefined) => other !== undefined && deepEquals(one, other, sameScalar);

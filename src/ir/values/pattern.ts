@@ -7,6 +7,7 @@ const LONGEST_PATTERN = 1000;
 const STEPS_PER_INSTRUCTION = 20;
 const ESCAPE_CLASS_OR_DOT = /\\.|\[(?:\\.|[^\]\\])*\]|\./gs;
 
+/** Few, since re2js lets each keep up to 8 MB of states from the texts that it has seen. */
 const patterns = new LRUCache<string, RE2JS | false>({ max: 50 });
 
 /**

@@ -8,7 +8,10 @@ import { isTemplate, parseTemplate } from './template-syntax.js';
 import { checkTextLength } from './text.js';
 import { shorten } from './wording.js';
 
-/** Liquid looks at the clock only between tags, and one tag may read large values thousands of times. */
+/**
+ * Liquid looks at the clock only between tags, and one tag may read large values thousands of times. The method is not
+ * in its manual, so its minor version is pinned.
+ */
 class TimedContext extends Context {
   override _getFromScope(...read: Parameters<Context['_getFromScope']>) {
     this.renderLimit.check();
