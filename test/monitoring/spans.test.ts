@@ -13,7 +13,7 @@ test('spans that the collector refuses are logged as lost, while Weft runs', asy
 
   const line = await new Promise((write) => {
     const spans = startSpans(`http://127.0.0.1:${collector.address().port}/v1/traces`, createLogger('warn', { write }));
-    onTestFinished(spans.close);
+    onTestFinished(() => spans.close());
     spans.beginHold({ id: `run_${'1'.repeat(32)}`, tenantId: 'tenant', workflowId: 'workflow' }).end();
   });
 
