@@ -18,7 +18,7 @@ export interface AppliedMigration {
 /** As far up from src/db as from dist/db. */
 const MIGRATIONS = new URL('../../prisma/migrations/', import.meta.url);
 /** "weft" in ASCII. */
-const SCHEMA_LOCK = 0x77656674;
+export const SCHEMA_LOCK = 0x77656674;
 /** Of the queue's tables. pg-boss migrates older ones, but would work on newer ones without a word. */
 const { schema: QUEUE_VERSION } = (
   createRequire(import.meta.url)('pg-boss/package.json') as { pgboss: { schema: number } }

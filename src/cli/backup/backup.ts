@@ -1,7 +1,7 @@
 import type { PoolClient } from 'pg';
 import { createLogger } from '../../base/log.js';
 import { selectKeyIds } from '../../capabilities/secrets/sealed-columns.js';
-import { lockTables } from '../../db/backup/catalogue.js';
+import type { Table } from '../../db/backup/catalogue.js';
 import { readTable, withSnapshot } from '../../db/backup/snapshot.js';
 import { markMoved } from '../../db/embedded/data-directory.js';
 import { readMigrations, requireKnown } from '../../db/migrate.js';
@@ -29,12 +29,10 @@ async function backUp(file: string, { final }: BackupOptions): Promise<void> {
   }
   requireUnused(file);
   requireExisting(database);
-  const stopping = new AbortController();
-  void untilStopSignal().then(() => stopping.abort());
 
   const backend = await openBackend(database, createLogger(logLevel));
   try {
-    const contents = await withSnapshot(backend.pool, (connection) => write(file, connection, stopping.signal));
+    const contents = await withSnapshot(backend.pool, (connection, tables) => write(file, connection, tables));
     // While the directory is still locked, so that no process can have worked on it since the snapshot.
     if (final && 'directory' in database) await markMoved(database.directory, file);
     print(process.stdout, `Backed up ${contents.describe()} to ${file}`);
@@ -44,11 +42,9 @@ async function backUp(file: string, { final }: BackupOptions): Promise<void> {
   }
 }
 
-async function write(file: string, connection: PoolClient, signal: AbortSignal): Promise<Contents> {
+async function write(file: string, connection: PoolClient, tables: Table[]): Promise<Contents> {
   const migrations = await requireKnown(connection, await readMigrations());
   if (migrations.length === 0) throw new Error('There is nothing to back up: Weft has never used this database.');
-  // A table that a migration rewrote meanwhile would look empty to this snapshot.
-  const tables = await lockTables(connection, 'ACCESS SHARE');
   const { rows: extensions } = await connection.query<{ name: string }>(
     `SELECT extname AS name FROM pg_extension WHERE extname = 'vector'`,
   );
@@ -66,7 +62,10 @@ async function write(file: string, connection: PoolClient, signal: AbortSignal):
       for await (const batch of source) yield contents.count(batch);
     }
   }
-  await writeBackup(file, header, batches(), signal).catch((error: NodeJS.ErrnoException) => {
+  // Only now is there a draft to clear away. Until here a signal just ends the process, even as it waits for a lock.
+  const stopping = new AbortController();
+  void untilStopSignal().then(() => stopping.abort());
+  await writeBackup(file, header, batches(), stopping.signal).catch((error: NodeJS.ErrnoException) => {
     throw new Error(`${file} was not written: ${error.message}`, { cause: error });
   });
   return contents;

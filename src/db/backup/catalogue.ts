@@ -42,6 +42,7 @@ export async function listTables(connection: PoolClient): Promise<Table[]> {
 
 export async function lockTables(connection: PoolClient, mode: 'ACCESS SHARE' | 'ACCESS EXCLUSIVE'): Promise<Table[]> {
   const tables = await listTables(connection);
-  await connection.query(`LOCK ${tables.map(({ name }) => escapeIdentifier(name)).join()} IN ${mode} MODE`);
+  const names = tables.map(({ name }) => escapeIdentifier(name));
+  if (names.length > 0) await connection.query(`LOCK ${names.join()} IN ${mode} MODE`);
   return tables;
 }

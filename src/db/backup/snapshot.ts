@@ -1,20 +1,29 @@
 import { type Pool, type PoolClient, escapeIdentifier } from 'pg';
-import { FOR_COPYING, type Rows, type Table } from './catalogue.js';
+import { SCHEMA_LOCK } from '../migrate.js';
+import { FOR_COPYING, type Rows, type Table, lockTables } from './catalogue.js';
 
 const BATCH_ROWS = 500;
 const BATCH_BYTES = 2 * 1024 * 1024;
 
 /** A transaction that sees every tenant's rows as they were at one moment, and holds up nobody's work. */
-export async function withSnapshot<T>(pool: Pool, work: (connection: PoolClient) => Promise<T>): Promise<T> {
+export async function withSnapshot<T>(
+  pool: Pool,
+  work: (connection: PoolClient, tables: Table[]) => Promise<T>,
+): Promise<T> {
   const connection = await pool.connect();
   try {
+    // A table that a migration rewrote after the snapshot began would look empty. So none may be under way from before
+    // the snapshot until the tables are locked. After that the schema's lock is let go, as every start of Weft takes it.
+    await connection.query(`SET lock_timeout = 0; SELECT pg_advisory_lock_shared(${SCHEMA_LOCK})`);
     // Without the last two, a batch could be found by reading its whole table.
     await connection.query(`
       BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
       ${FOR_COPYING};
       SET LOCAL enable_seqscan = off;
       SET LOCAL jit = off`);
-    return await work(connection);
+    const tables = await lockTables(connection, 'ACCESS SHARE');
+    await connection.query(`SELECT pg_advisory_unlock_shared(${SCHEMA_LOCK})`);
+    return await work(connection, tables);
   } finally {
     connection.release(true);
   }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { syncPath } from '../../base/sync-path.js';
 
 /** Of the PostgreSQL in PGlite, which reads no other major version's files. */
 const MAJOR_VERSION = 19;
@@ -21,8 +22,9 @@ export async function requireSameMajorVersion(directory: string): Promise<void> 
 }
 
 /** Otherwise one start without DATABASE_URL would fire the timers and schedules that the new database fires too. */
-export function markMoved(directory: string, backup: string): Promise<void> {
-  return writeFile(movedMarkIn(directory), `Moved by way of ${resolve(backup)}\n`, { flush: true });
+export async function markMoved(directory: string, backup: string): Promise<void> {
+  await writeFile(movedMarkIn(directory), `Moved by way of ${resolve(backup)}\n`, { flush: true });
+  syncPath(directory);
 }
 
 export function refuseMoved(directory: string): void {

@@ -3,6 +3,7 @@ import { cpSync, existsSync, readFileSync, readdirSync, statSync, symlinkSync, w
 import { dirname, join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { beforeAll, expect, test } from 'vitest';
+import { SCHEMA_LOCK } from '../../../src/db/migrate.js';
 import { createOwnedDatabase, createTestDatabase } from '../../support/database.js';
 import { cleanEnv, ensureBuilt, root, watch } from '../../support/process.js';
 import { createScratch } from '../../support/scratch.js';
@@ -110,6 +111,20 @@ test('a restore needs the key and an empty database, and one that fails midway l
   await succeeds(weftOn(target, ['restore', '--key-lost', file], otherKey));
   expect(await refusal(weftOn(target, ['restore', file]))).toContain('The database is not empty');
   expect(await contentsOf(target)).toEqual(await contentsOf(source));
+});
+
+test('a backup that begins during a migration has the rows of a table that the migration rewrites', async () => {
+  const file = await inside(source, async (query) => {
+    await query(`BEGIN; SELECT pg_advisory_xact_lock(${SCHEMA_LOCK})`);
+    await query('ALTER TABLE tenants ADD noise float8 DEFAULT random(); ALTER TABLE tenants DROP noise');
+    const backingUp = backUp();
+    const blocked = 'SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))';
+    await expect.poll(() => query(blocked), { timeout: 60_000 }).toHaveLength(1);
+    await query('COMMIT');
+    return backingUp;
+  });
+
+  expect(linesOf(file).filter(({ table }) => table === 'tenants')).toMatchObject([{ rows: { length: 1 } }]);
 });
 
 /** A copy of the built package with one more migration, as a later release would be. */
