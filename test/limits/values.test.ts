@@ -59,3 +59,17 @@ test('a list that a template doubles is held to the size of a value', () => {
   expect(resolve(doubling(3), state, { valueBytes: 10_000 })).toBe('8');
   expect(() => resolve(doubling(4), state, { valueBytes: 10_000 })).toThrow('larger than the limit of 10000 bytes');
 });
+
+test('a loop that gathers pages into one list measures each item once', () => {
+  let reads = 0;
+  const row = {
+    get id() {
+      return ++reads;
+    },
+  };
+  const pages = Array.from({ length: 200 }, () => [{ row }]);
+  const gather = '{% for page in pages %}{% assign all = all | concat: page %}{% endfor %}{{ all.size }}';
+
+  expect(resolve(gather, { pages })).toBe('200');
+  expect(reads).toBe(200);
+});

@@ -1,10 +1,11 @@
 import { type Context, type FilterImplOptions, Liquid, filters, toValue } from 'liquidjs';
+import { measureJson } from '../../base/json-size.js';
 import type { Json } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
 import { parseWrittenDate } from './dates.js';
 import { functions } from './functions.js';
 import { type ArithmeticOperator, calculate, toNumber } from './numbers.js';
-import { checkSize, checkTextLength, print } from './text.js';
+import { checkBytes, checkTextLength, print } from './text.js';
 
 type Filter = Extract<FilterImplOptions, (...args: never[]) => unknown>;
 
@@ -84,10 +85,20 @@ liquid.registerFilter('join', function (list: unknown, separator: unknown): unkn
   return builtIn('join').call(this, items, separator);
 });
 
+/** Of the lists that `concat` has made, so that a loop which adds to one does not measure all its items in each pass. */
+const bytesOfLists = new WeakMap<Json[], number>();
+
+function bytesOf(value: Json): number {
+  return (Array.isArray(value) ? bytesOfLists.get(value) : undefined) ?? measureJson(value).bytes;
+}
+
 // Liquid counts only the items, so a loop could fill a list with a million copies of a large value.
 liquid.registerFilter('concat', function (list: unknown, more: unknown): unknown {
-  checkSize([toJson(list), toJson(more)].flat(), 'The list that concat makes', renderingOf(this.context).limits);
-  return builtIn('concat').call(this, list, more);
+  const bytes = bytesOf(toJson(list)) + bytesOf(toJson(more));
+  checkBytes(bytes, 'The list that concat makes', renderingOf(this.context).limits);
+  const joined = builtIn('concat').call(this, list, more) as Json[];
+  bytesOfLists.set(joined, bytes);
+  return joined;
 });
 
 // Liquid counts the memory of JSON without its indentation, which in a deep value is nearly all of it.

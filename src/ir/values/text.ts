@@ -7,18 +7,18 @@ import type { Limits } from '../../base/limits.js';
 export function print(value: Json, limits: Limits): string {
   if (value === null) return '';
   if (typeof value !== 'object') return String(value);
-  checkSize(value, 'A value to print', limits);
+  const excess = describeExcess(value, limits);
+  if (excess) throw tooLarge(`A value to print ${excess}.`);
   return JSON.stringify(value);
 }
 
-export function checkSize(value: Json, subject: string, limits: Limits): void {
-  const excess = describeExcess(value, limits);
-  if (excess) throw tooLarge(`${subject} ${excess}.`);
+export function checkBytes(bytes: number, subject: string, { valueBytes }: Limits): void {
+  if (bytes > valueBytes)
+    throw tooLarge(`${subject} is larger than the limit of ${valueBytes} bytes (WEFT_LIMIT_VALUE_BYTES).`);
 }
 
 export function checkTextLength(length: number, limits: Limits): void {
-  if (length > limits.valueBytes)
-    throw tooLarge(`The text is larger than the limit of ${limits.valueBytes} bytes (WEFT_LIMIT_VALUE_BYTES).`);
+  checkBytes(length, 'The text', limits);
 }
 
 function tooLarge(message: string): StepError {
