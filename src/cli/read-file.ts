@@ -24,8 +24,8 @@ export async function readDocumentFile(path: string, limits: DocumentLimits) {
       ...document,
       text,
       place(pointer: string): string {
-        const { line, column } = document.locate(pointer);
-        return `${path}:${line}:${column}`;
+        const position = document.locate(pointer);
+        return position ? `${path}:${position.line}:${position.column}` : path;
       },
     };
   } catch (error) {

@@ -87,17 +87,19 @@ export function isBundle(document: Json): boolean {
   return isJsonObject(document) && document.bundleVersion !== undefined;
 }
 
-/** Checks the shape of all but its IRs. With `locate`, the `UserError` names the line and column. */
-export function parseBundle({ value, locate }: { value: Json; locate?: ReadDocument['locate'] }): Bundle {
+/** Checks the shape of all but its IRs. The `UserError` names the line and column, or else the path. */
+export function parseBundle({ value, locate }: ReadDocument): Bundle {
   const given = isJsonObject(value) ? value.bundleVersion : undefined;
   if (typeof given === 'number' && given > BUNDLE_VERSION) {
     const message = `The bundle has the format ${given}, and this Weft reads only ${BUNDLE_VERSION}. Upgrade it.`;
     throw new UserError('BUNDLE_INVALID', message);
   }
-  const refuse = (path: string, problem: string) =>
-    locate
-      ? refusal('BUNDLE_INVALID', locate(path), problem)
+  const refuse = (path: string, problem: string) => {
+    const position = locate(path);
+    return position
+      ? refusal('BUNDLE_INVALID', position, problem)
       : new UserError('BUNDLE_INVALID', `At ${path}: ${problem}`);
+  };
 
   const { data, error } = parseShape(bundleSchema, value);
   if (!data) {

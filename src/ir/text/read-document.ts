@@ -9,8 +9,8 @@ import { valueOfYaml } from './yaml-value.js';
 
 export interface ReadDocument {
   value: Json;
-  /** Where a JSON Pointer lies in the text, or else the nearest of its ancestors that does. */
-  locate: (pointer: string) => Position;
+  /** Where a JSON Pointer lies in the text, or else the nearest of its ancestors that does. Large JSON gives none. */
+  locate: (pointer: string) => Position | undefined;
 }
 
 /** JSON is quick to read, so a document that is more than one workflow may be as large as `jsonBytes` in that form. */
@@ -29,9 +29,24 @@ export function readDocument(saved: string, limits: DocumentLimits): ReadDocumen
     const message = `The document is not faultless JSON, and as YAML it is larger than the limit of ${irBytes} bytes.`;
     throw new UserError('LIMIT_EXCEEDED', message);
   }
-  let parsed: YamlDocument | undefined;
-  const yaml = () => (parsed ??= parseYaml(text, limits));
-  return { value: json ?? valueOfYaml(yaml(), limits), locate: (pointer) => locate(yaml(), pointer) };
+  if (json !== undefined)
+    return { value: json, locate: bytes > irBytes ? () => undefined : locatorOfJson(text, limits) };
+  const yaml = parseYaml(text, limits);
+  return { value: valueOfYaml(yaml, limits), locate: (pointer) => locate(yaml, pointer) };
+}
+
+/** Finding a line means reading the text as YAML. That is slow, and its limits are no fault of the JSON's. */
+function locatorOfJson(text: string, limits: Limits): ReadDocument['locate'] {
+  let yaml: YamlDocument | null | undefined;
+  return (pointer) => {
+    try {
+      if (yaml === undefined) yaml = parseYaml(text, limits);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      yaml = null;
+    }
+    return yaml ? locate(yaml, pointer) : undefined;
+  };
 }
 
 /** JSON is also YAML, but this is far quicker. Whatever it declines, the YAML parser reads or explains. */

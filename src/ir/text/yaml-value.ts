@@ -1,4 +1,4 @@
-import { type ParsedNode, type Scalar, isAlias, isMap, isScalar, isSeq } from 'yaml';
+import { type ParsedNode, type Scalar, type YAMLMap, isAlias, isMap, isScalar, isSeq } from 'yaml';
 import { measureJson } from '../../base/json-size.js';
 import { type Json, isJsonObject } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
@@ -10,9 +10,6 @@ import { type YamlDocument, refusal, tooDeep } from './yaml-document.js';
 const QUOTE_IT = 'Text that starts with {{, !, *, & or @, or that holds ": ", needs quotes around it.';
 const QUOTE_A_COMMA = 'Within { }, text or a number that holds a comma needs quotes around it.';
 const CURED_BY_QUOTES = /TAG_|NON_STRING_KEY|BAD_SCALAR_START|BLOCK_AS_IMPLICIT_KEY|UNEXPECTED_TOKEN/;
-
-/** A bundle, a Dify export or an OpenAPI document has one of these. A program wrote it, and meant what YAML reads. */
-const KEYS_OF_EXPORTS = ['bundleVersion', 'app', 'openapi'];
 
 /** The document as JSON, or a `UserError` for whatever would be lost or changed on the way. */
 export function valueOfYaml(
@@ -30,7 +27,7 @@ export function valueOfYaml(
   if (!document.contents) throw refuse(0, 'the document is empty.');
 
   const { contents } = document;
-  const isTyped = !(isMap(contents) && KEYS_OF_EXPORTS.some((key) => contents.has(key)));
+  const isTyped = !isExport(contents);
   const anchors = new Map<string, Json>();
   let aliasedBytes = 0;
 
@@ -104,6 +101,14 @@ export function valueOfYaml(
   }
 
   return convert(contents, '', 0);
+}
+
+/** A bundle, an OpenAPI document or a Dify export. A program wrote it, and meant what YAML reads. */
+function isExport(root: ParsedNode): boolean {
+  if (!isMap(root)) return false;
+  const keys: YAMLMap = root;
+  const isDify = keys.has('app') && (keys.has('workflow') || keys.hasIn(['app', 'mode']));
+  return isDify || keys.has('bundleVersion') || keys.has('openapi');
 }
 
 /** As the value of a merge key does: `<<: *base` or `<<: [*first, *second]`. */

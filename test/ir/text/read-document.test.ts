@@ -25,6 +25,7 @@ test.for([
     { a: 'b', c: 'd', e: null, f: '“g” or “h”', i: '“j” #1', k: null },
   ],
   ['bundleVersion: 1\na: “b”\nc: \u3000d', { bundleVersion: 1, a: '“b”', c: '\u3000d' }],
+  ['app: { mode: chat }\na: “b”', { app: { mode: 'chat' }, a: '“b”' }],
 ])('%j is read', ([text, expected]) => {
   expect(JSON.stringify(readDocument(text, limits).value)).toBe(JSON.stringify(expected));
 });
@@ -62,6 +63,7 @@ test.for([
   ['a:\n\tb: 1', 'line 2, column 1: this line is indented with a tab'],
   ['title: Order #12 is late', 'line 1, column 14: YAML drops this as a comment'],
   ['title: Order #{{id}}', 'line 1, column 14: YAML drops this as a comment'],
+  ['app: slack\nchannel: #sales', 'line 2, column 10: YAML drops this as a comment'],
   ['channel: #sales\nb: 1', 'line 1, column 10: YAML drops this as a comment'],
   ['a: { title: Hello, world }', 'line 1, column 20: the key "world" has no value. Within { }'],
   ['a: { total: 1,234 }', 'the key "234" has no value'],
@@ -97,6 +99,13 @@ test.for([
 test('a document as deep as the limit is read and located', () => {
   const text = `${'['.repeat(limits.jsonDepth)}x${']'.repeat(limits.jsonDepth)}`;
   expect(readDocument(text, limits).locate('/0'.repeat(limits.jsonDepth))).toEqual({ line: 1, column: 101 });
+});
+
+test('JSON that is too much to read as YAML is read, and only has no positions', () => {
+  for (const tight of [{ yamlTokens: 5 }, { irBytes: 5, jsonBytes: 100 }]) {
+    const { value, locate } = readDocument('{"a": [1, 2, 3]}', { ...limits, ...tight });
+    expect([value, locate('/a/1')]).toEqual([{ a: [1, 2, 3] }, undefined]);
+  }
 });
 
 const json = '\uFEFF{\r\n  "nodes": [\r\n    { "id": "a" },\r\n    { "a/b~": 1 }\r\n  ]\r\n}';

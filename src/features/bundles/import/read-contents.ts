@@ -30,11 +30,7 @@ export function readContents(ctx: RequestContext, text: string): Contents {
 
 function readAnyFormat({ limits }: RequestContext, text: string): Omit<Contents, 'key'> {
   const { value, locate } = readDocument(text, limitsForBundles(limits));
-  if (isBundle(value)) {
-    // Finding a line means reading the text as YAML, which is slow.
-    const bundle = parseBundle({ value, locate: text.length <= limits.irBytes ? locate : undefined });
-    return { ...bundle, format: 'BUNDLE', remarks: [] };
-  }
+  if (isBundle(value)) return { ...parseBundle({ value, locate }), format: 'BUNDLE', remarks: [] };
   const alone = { children: [], capabilities: [] };
   if (!isDifyExport(value)) return { ...alone, format: 'IR', workflow: requireWorkflowLike(value), remarks: [] };
   const { ir, diagnostics } = translateDify(value, limits);
