@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { defaultLimits, settingOf } from '../../src/base/limits.js';
 import { startInMemory } from '../../src/db/embedded/start-pglite.js';
 import * as library from '../../src/index.js';
 import { root, runWeft } from '../support/process.js';
@@ -8,8 +9,9 @@ const matches = (text: string, pattern: RegExp) => Array.from(text.matchAll(patt
 
 /** The names that programs and scripts use, apart from GraphQL's: commands, flags, settings and exports. */
 export async function surface(): Promise<string[]> {
-  const manual = ['operations', 'limits'].map((page) => readFileSync(join(root, `docs/${page}.md`), 'utf8')).join('\n');
-  const settings = matches(manual, /^\| `([A-Z]+_[A-Z_]+)`/gm).map((name) => `setting ${name}`);
+  // From the code, since the manual could go on listing a setting that nothing reads.
+  const declared = matches(readFileSync(join(root, 'src/cli/settings.ts'), 'utf8'), /^ +([A-Z]+_[A-Z_]+):/gm);
+  const settings = [...declared, ...Object.keys(defaultLimits).map(settingOf)].map((name) => `setting ${name}`);
   const exported = Object.keys(library).map((name) => `export ${name}`);
   return [...new Set([...(await commandsOf([])), ...settings, ...exported])];
 }
