@@ -49,7 +49,6 @@ export const documents: Trial[] = [
     name: 'A DOCX that unpacks to 120 MB of empty paragraphs',
     refusedBy,
     prepare: reading('dense.docx', () => docxWith('<w:p/>'.repeat(20 * MEGABYTE))),
-    seconds: 90,
   },
   { name: 'An XLSX of 200,000 rows', prepare: reading('long.xlsx', () => xlsxWith(rows(200_000)), 200_000) },
   {
@@ -59,15 +58,17 @@ export const documents: Trial[] = [
   },
   {
     name: 'An XLSX with one cell in each far corner',
+    prepare: reading('sparse.xlsx', () => xlsxWith(row(1) + row(1_048_576, 'XFD')), 2),
+  },
+  {
+    name: 'An XLSX of 200,000 rows and one far cell',
     refusedBy,
-    prepare: reading('sparse.xlsx', () => xlsxWith(row(1) + row(1_048_576, 'XFD'))),
-    seconds: 90,
+    prepare: reading('stray.xlsx', () => xlsxWith(rows(200_000) + row(200_001, 'XFD'))),
   },
   { name: 'A PDF of 500 pages', prepare: reading('long.pdf', () => pdfOf(Array(500).fill('weft')), 500) },
   {
     name: 'A PDF that inflates to 2 GB',
     refusedBy,
     prepare: reading('expanding.pdf', () => expandingPdfOf(2000)),
-    seconds: 90,
   },
 ];

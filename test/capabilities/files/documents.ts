@@ -38,8 +38,8 @@ export function chinesePdfOf(text: string) {
 }
 
 /** A small PDF whose one page inflates to this many megabytes of blanks. */
-export function expandingPdfOf(megabytes: number) {
-  const pdf = new PDFDocument();
+export function expandingPdfOf(megabytes: number, options = {}) {
+  const pdf = new PDFDocument(options);
   const blanks = Buffer.alloc(2 ** 20, ' ');
   for (let count = 0; count < megabytes; count++) pdf.page.content.write(blanks);
   pdf.end();

@@ -2,6 +2,7 @@ import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { defaultLimits } from '../../../src/base/limits.js';
 import { mediaTypeOf } from '../../../src/capabilities/files/media-type.js';
+import { extractText } from '../../../src/capabilities/files/text/extract.js';
 import { createTextReader } from '../../../src/capabilities/files/text/reader.js';
 import { chinesePdfOf, compoundFileOf, docxOf, expandingPdfOf, pdfOf, xlsxOf } from './documents.js';
 
@@ -66,11 +67,11 @@ test('an XLSX gives every sheet, with dates as dates and numbers as typed', asyn
 });
 
 /** A workbook with a change to its XML, for what the library that writes it cannot say. */
-async function edited(workbook, part, from, to) {
+async function edited(workbook, part, from, to, folder = 'xl') {
   const parts = unzipSync(await workbook);
-  const xml = strFromU8(parts[`xl/${part}`]);
+  const xml = strFromU8(parts[`${folder}/${part}`]);
   expect(xml).toMatch(from);
-  return zipSync({ ...parts, [`xl/${part}`]: strToU8(xml.replace(from, to)) });
+  return zipSync({ ...parts, [`${folder}/${part}`]: strToU8(xml.replace(from, to)) });
 }
 
 const formatted = (value, format) => ({ value, type: Number, format });
@@ -191,8 +192,47 @@ test('a document that expands is stopped, and the next one is read', async () =>
 
   await expect(read('a.docx', docxOf(['a'.repeat(25 * 2 ** 20)]), options)).rejects.toThrow(/unpacks to more than/);
   await expect(read('a.pdf', expandingPdfOf(300), options)).rejects.toThrow(/limit of \d+ bytes of memory/);
-  await expect(read('a.txt', 'a'.repeat(101), options)).rejects.toThrow(/text is larger than the limit of 100/);
+  await expect(read('a.txt', 'a'.repeat(101), options)).rejects.toThrow(
+    /text is larger than the limit of 100 bytes \(WEFT_LIMIT_VALUE_BYTES/,
+  );
   expect(await read('a.txt', 'fine', options)).toBe('fine');
+});
+
+const withFarCell = (rows) =>
+  edited(
+    xlsxOf({ S: Array(rows).fill([1]) }),
+    'worksheets/sheet1.xml',
+    '</sheetData>',
+    '<row r="1048576"><c r="XFD1048576"><v>2</v></c></row></sheetData>',
+  );
+
+test('an XLSX with a stray cell in the far corner is read, or refused with that as the hint', async () => {
+  const gap = ','.repeat(16_383);
+
+  expect(await read('a.xlsx', withFarCell(1))).toBe(`# S\n1${gap}\n${gap}2`);
+  await expect(read('a.xlsx', withFarCell(3000))).rejects.toMatchObject({
+    message: expect.stringContaining('WEFT_LIMIT_DOCUMENT_MEMORY_BYTES'),
+    options: { hint: expect.stringContaining('stray cells') },
+  });
+});
+
+// Without a thread there is no cap on memory, so only the look ahead can refuse these.
+test.for([
+  ['a.pdf', () => expandingPdfOf(5)],
+  ['a.docx', () => edited(docxOf(['a']), 'document.xml', '<w:body>', `<w:body>${'<w:p/>'.repeat(10_000)}`, 'word')],
+])('%s that would not fit in memory is refused before it is parsed', async ([name, make]) => {
+  const bytes = Buffer.from(await make());
+  const limits = { ...defaultLimits, documentMemoryBytes: 4 * 2 ** 20 };
+
+  await expect(extractText({ name, bytes, mediaType: await mediaTypeOf(name, bytes, ''), limits })).rejects.toThrow(
+    'bytes of memory (WEFT_LIMIT_DOCUMENT_MEMORY_BYTES)',
+  );
+});
+
+test('the watch on memory stops a PDF whose streams cannot be measured beforehand', async () => {
+  const encrypted = expandingPdfOf(300, { ownerPassword: 'owner', pdfVersion: '1.7' });
+
+  await expect(read('a.pdf', encrypted, limitedTo({ documentMemoryBytes: 96 * 2 ** 20 }))).rejects.toThrow('of memory');
 });
 
 test('reading stops at its time limit', async () => {

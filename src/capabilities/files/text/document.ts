@@ -16,6 +16,11 @@ export function unreadable(problem: string, hint: string): StepError {
   return new StepError('FILE_UNREADABLE', `The file ${problem}.`, { hint });
 }
 
+export function outOfMemory({ documentMemoryBytes }: Limits, hint = 'Split it into smaller files.'): StepError {
+  const limit = `${documentMemoryBytes} bytes of memory (WEFT_LIMIT_DOCUMENT_MEMORY_BYTES)`;
+  return new StepError('LIMIT_EXCEEDED', `Reading the file takes more than the limit of ${limit}.`, { hint });
+}
+
 export function encrypted(): StepError {
   return unreadable('is encrypted', 'Upload a copy that needs no password.');
 }

@@ -10,9 +10,13 @@ export async function extractText(document: Document): Promise<string> {
   const text = await readByType(document);
   const { valueBytes } = document.limits;
   if (Buffer.byteLength(text) <= valueBytes) return text;
-  throw new StepError('LIMIT_EXCEEDED', `The file's text is larger than the limit of ${valueBytes} bytes.`, {
-    hint: 'Split it into smaller files.',
-  });
+  throw new StepError(
+    'LIMIT_EXCEEDED',
+    `The file's text is larger than the limit of ${valueBytes} bytes (WEFT_LIMIT_VALUE_BYTES).`,
+    {
+      hint: 'Split it into smaller files.',
+    },
+  );
 }
 
 /** Each parser is loaded when it is first needed. */
@@ -20,7 +24,7 @@ async function readByType(document: Document): Promise<string> {
   const { name, mediaType, bytes } = document;
   switch (mediaType) {
     case 'application/pdf':
-      return (await import('./pdf.js')).readPdf(bytes);
+      return (await import('./pdf.js')).readPdf(document);
     case `${OFFICE}.wordprocessingml.document`:
     case 'application/vnd.ms-word.document.macroenabled.12':
       return (await import('./docx.js')).readDocx(document);

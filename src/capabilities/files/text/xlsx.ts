@@ -1,8 +1,9 @@
 import { strFromU8, strToU8 } from 'fflate';
 import readWorkbook from 'read-excel-file/node';
 import { mapValues } from '../../../base/json.js';
-import type { Document } from './document.js';
+import { type Document, outOfMemory } from './document.js';
 import { type Parts, archiveOf, parseOffice } from './office.js';
+import { closeUpRows, countGridCells } from './xlsx-grid.js';
 import { type PrintNumber, printPlain, printersByStyle } from './xlsx-numbers.js';
 import { elementsOf } from './xml-elements.js';
 
@@ -10,16 +11,22 @@ import { elementsOf } from './xml-elements.js';
 const CELL =
   /<(\w+:|)c(\s[^<>]*)>\s*(?:<\1f\b[^<>]*(?:\/>|>([^<]*)<\/\1f>)\s*)?(?:<\1v\b[^<>]*(?:\/>|>([^<]*)<\/\1v>)\s*)?<\/\1c>/g;
 
+/** A slot in a list that has grown by steps, and the comma that is printed for it. */
+const MEMORY_PER_CELL = 16;
+const STRAY_CELLS = 'Delete any stray cells far to the right of the data, or split it into smaller files.';
+
 /** Each sheet is a heading, then its rows as CSV. */
 export function readXlsx(document: Document): Promise<string> {
   return parseOffice(document, 'XLSX', async (parts) => {
     const workbook = textOf(parts, 'xl/workbook.xml');
     const printers = printersByStyle(stylesOf(parts), workbook);
-    const amended = mapValues(parts, (part) =>
-      Buffer.from(part.buffer, part.byteOffset, part.length).includes('sheetData')
-        ? spellOutSheet(part, printers)
-        : part,
-    );
+    let cellsLeft = document.limits.documentMemoryBytes / MEMORY_PER_CELL;
+    const amended = mapValues(parts, (part) => {
+      if (!Buffer.from(part.buffer, part.byteOffset, part.length).includes('sheetData')) return part;
+      const sheet = strFromU8(part);
+      if ((cellsLeft -= countGridCells(sheet)) < 0) throw outOfMemory(document.limits, STRAY_CELLS);
+      return spellOutSheet(closeUpRows(sheet), printers);
+    });
     const hidden = new Set(
       elementsOf(workbook, 'sheet', 'sheets').flatMap(({ name, state }) => (/hidden/i.test(state ?? '') ? [name] : [])),
     );
@@ -45,8 +52,8 @@ function stylesOf(parts: Parts): string {
 }
 
 /** Row by row, since `replace` holds all of its matches at once. */
-function spellOutSheet(sheet: Uint8Array, printers: PrintNumber[]): Uint8Array {
-  const rows = strFromU8(sheet).split('row>');
+function spellOutSheet(sheet: string, printers: PrintNumber[]): Uint8Array {
+  const rows = sheet.split('row>');
   return strToU8(rows.map((row) => spellOutCells(row, printers)).join('row>'));
 }
 
