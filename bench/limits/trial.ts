@@ -85,8 +85,7 @@ export async function judge(server: Server, { refusedBy, prepare, seconds = SECO
   else {
     assert(refusal, 'It was not refused.');
     const message = messageOf(refusal);
-    const named = message.includes(settingOf(refusedBy)) || message.includes(`limit of ${defaultLimits[refusedBy]}`);
-    assert(named, `The refusal does not name ${settingOf(refusedBy)}: ${message}`);
+    assert(message.includes(settingOf(refusedBy)), `The refusal does not name ${settingOf(refusedBy)}: ${message}`);
     if (!(refusal instanceof RunFailure)) assert.deepEqual(await server.countRows(), rows, 'Something was stored.');
   }
   return { wallMs, cpuMs, peakMb };

@@ -70,6 +70,13 @@ export const workflows: Trial[] = [
     return draftAndRun(server, flowOf([assign('print', template)]), 'a'.repeat(outputs + (size % 9)), 'a');
   }),
   {
+    name: 'A workflow of 300,000 mistakes',
+    prepare(server) {
+      const ir = flowOf([assign('wrong', Array(300_000).fill('$.['))]);
+      return async () => assert.rejects((await server.create(ir)).publish(), /PATH_INVALID/);
+    },
+  },
+  {
     name: 'YAML of 299,000 items',
     prepare: (server) => importing(server, `${aliases(1)}\n  items: [${'1,'.repeat(299_000)}]`),
   },

@@ -9,6 +9,7 @@ import { fastifyApolloHandler } from '@as-integrations/fastify';
 import type { FastifyInstance, RouteHandlerMethod } from 'fastify';
 import type { GraphQLSchema } from 'graphql';
 import { anonymous } from '../access/actor.js';
+import type { UserError } from '../base/errors.js';
 import type { Logger } from '../base/log.js';
 import type { RequestContext, Services } from '../features/context.js';
 import { admitCallers } from './admit-callers.js';
@@ -71,9 +72,10 @@ export async function createHttpHandler(
   );
   server.addContentTypeParser<Buffer>('application/json', { parseAs: 'buffer' }, (_request, body, done) => {
     try {
-      done(null, readJsonBody(body));
+      done(null, readJsonBody(body, services.limits));
     } catch (error) {
-      done(Object.assign(error as Error, { statusCode: 400 }));
+      const refusal = error as UserError;
+      done(Object.assign(refusal, { statusCode: refusal.code === 'LIMIT_EXCEEDED' ? 413 : 400 }));
     }
   });
   return fastifyApolloHandler(apollo, { context: async (request) => contextOf(request) });

@@ -1,6 +1,7 @@
 import { decodeText } from '../base/decode-text.js';
 import { UserError } from '../base/errors.js';
 import type { Json } from '../base/json.js';
+import type { Limits } from '../base/limits.js';
 import { readInput } from '../base/read-input.js';
 
 /** Fastify's own parsers would put U+FFFD for each byte that is not UTF-8, and go on. */
@@ -12,6 +13,6 @@ export function readBodyText(body: Buffer | undefined): string {
 }
 
 /** Users' data may hold a key such as `__proto__`. Weft never copies keys by assignment, so it is as harmless as any other. */
-export function readJsonBody(body: Buffer | undefined): Json {
-  return body?.length ? readInput(readBodyText(body), 'The body', 'BAD_REQUEST') : {};
+export function readJsonBody(body: Buffer | undefined, limits: Limits): Json {
+  return body?.length ? readInput(readBodyText(body), 'The body', limits, 'BAD_REQUEST') : {};
 }

@@ -40,6 +40,7 @@ export async function createServer(services: Services, trustedProxies: string[] 
   });
   server.setErrorHandler((error: FastifyError, _request, reply) => {
     const { statusCode = 500, message } = error;
+    if (error instanceof UserError && statusCode === 413) return sendError(reply, statusCode, error);
     const cause =
       statusCode === 413
         ? new UserError(

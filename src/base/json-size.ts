@@ -1,5 +1,6 @@
+import { describeDepth } from './json-depth.js';
 import type { Json } from './json.js';
-import type { Limits } from './limits.js';
+import { type Limits, settingOf } from './limits.js';
 
 interface Size {
   /** Of the JSON text, not counting escapes. */
@@ -32,11 +33,16 @@ export function measureJson(value: Json, level = 0): Size {
   return size;
 }
 
+export type SizeLimit = 'valueBytes' | 'irBytes' | 'requestBytes' | 'casesBytes';
+
+export function describeSize(limits: Limits, limit: SizeLimit): string {
+  return `is larger than the limit of ${limits[limit]} bytes (${settingOf(limit)})`;
+}
+
 /** How the value passes a limit, as the end of a sentence about it, or undefined if it does not. */
-export function describeExcess(value: Json, limits: Pick<Limits, 'valueBytes' | 'jsonDepth'>): string | undefined {
+export function describeExcess(value: Json, limits: Limits, limit: SizeLimit = 'valueBytes'): string | undefined {
   const { bytes, depth } = measureJson(value);
-  if (depth > limits.jsonDepth)
-    return `is nested deeper than the limit of ${limits.jsonDepth} levels (WEFT_LIMIT_JSON_DEPTH)`;
-  if (bytes > limits.valueBytes) return `is larger than the limit of ${limits.valueBytes} bytes`;
+  if (depth > limits.jsonDepth) return describeDepth(limits);
+  if (bytes > limits[limit]) return describeSize(limits, limit);
   return undefined;
 }

@@ -1,6 +1,3 @@
-/** Far past any limit on nesting, which refuses such text anyway. Each open object costs memory here. */
-const DEEPEST = 10_000;
-
 /** The first key that an object in valid JSON has twice. `JSON.parse` keeps the last of its values without a word. */
 export function findRepeatedKey(json: string): string | undefined {
   const open: Set<string>[] = [];
@@ -8,7 +5,6 @@ export function findRepeatedKey(json: string): string | undefined {
   let start = 0;
   let end = 0;
   for (const { 0: token, index } of json.matchAll(/\\.|["{}:]/g)) {
-    if (open.length > DEEPEST) break;
     if (token === '"') {
       if (inText) end = index + 1;
       else start = index;

@@ -1,5 +1,5 @@
 import { UserError } from '../base/errors.js';
-import { describeExcess } from '../base/json-size.js';
+import { type SizeLimit, describeExcess } from '../base/json-size.js';
 import type { Json } from '../base/json.js';
 import type { Limits } from '../base/limits.js';
 import { isSafeNumber } from '../base/parse-json.js';
@@ -47,8 +47,8 @@ export function notFound(thing: string, path: string): never {
 }
 
 /** Refuses JSON that is past a limit, or holds a number that may have been rounded on its way here. */
-export function requireJson(value: Json, path: string, limits: Pick<Limits, 'valueBytes' | 'jsonDepth'>): void {
-  const excess = describeExcess(value, limits);
+export function requireJson(value: Json, path: string, limits: Limits, limit?: SizeLimit): void {
+  const excess = describeExcess(value, limits, limit);
   if (excess) throw new UserError('LIMIT_EXCEEDED', `\`${path}\` ${excess}.`, path);
 
   const keys = findInexactNumber(value);

@@ -13,7 +13,7 @@ export type { Catalogue, Reference } from './checks/references.js';
 export function checkWorkflow(ir: Json, language: Language, options: CheckOptions = {}): Diagnostic[] {
   const { outline, ...parsing } = parseDocument(ir, language);
   const key = options.key ?? (isJsonObject(ir) && typeof ir.id === 'string' ? ir.id : undefined);
-  if (outline)
+  if (outline && !parsing.findings.isFull)
     checkGraph(outline, parsing, { ...options, key }, { given: Object.keys(inputFields({ graph: outline })) });
 
   const positions = new Map((outline ? allNodes(outline) : []).map(({ id }, index) => [id, index]));

@@ -33,11 +33,31 @@ export function quote(text: string): string {
   return JSON.stringify(shorten(text));
 }
 
+/** The room in one list of diagnostics. Work that gathers problems to report later stops once they would fill one. */
+export class Room {
+  #characters = MOST_CHARACTERS;
+
+  get isFull(): boolean {
+    return this.#characters <= 0;
+  }
+
+  /** Whether that filled it. */
+  take(characters: number): boolean {
+    this.#characters -= characters;
+    return this.isFull;
+  }
+}
+
 /** Collects the diagnostics of one document. */
 export class Findings {
   readonly diagnostics: Diagnostic[] = [];
   #suggestionsLeft = MOST_SUGGESTIONS;
-  readonly #charactersLeft = { ERROR: MOST_CHARACTERS, WARNING: MOST_CHARACTERS };
+  readonly #rooms = { ERROR: new Room(), WARNING: new Room() };
+
+  /** No more errors can be listed, so the checks need not look for any. */
+  get isFull(): boolean {
+    return this.#rooms.ERROR.isFull;
+  }
 
   error(code: string, place: Place, message: string, hint: string): void {
     this.add({ code, severity: 'ERROR', ...place, message, hint });
@@ -48,8 +68,9 @@ export class Findings {
   }
 
   add({ code, severity, nodeId, path, message, hint }: Diagnostic): void {
-    if (this.#charactersLeft[severity] <= 0) return;
-    const isLast = (this.#charactersLeft[severity] -= path.length + message.length) <= 0;
+    const room = this.#rooms[severity];
+    if (room.isFull) return;
+    const isLast = room.take(path.length + message.length);
     const said = isLast ? `${message} There are too many ${severity.toLowerCase()}s to list any more.` : message;
     this.diagnostics.push({ code, severity, ...(nodeId !== undefined && { nodeId }), path, message: said, hint });
   }

@@ -63,6 +63,7 @@ export function reportShape(
   for (const issue of issues.filter((candidate) => candidate.code === 'unrecognized_keys')) {
     const known = [...issue.message.split(', ').filter(Boolean), ...(issue.path.length === 0 ? moreKeys : [])];
     for (const key of issue.keys) {
+      if (findings.isFull) break;
       const meant = findings.suggest(key, known);
       if (meant !== undefined) misspelt.add(within(place, ...issue.path, meant).path);
       const hint = didYouMean(meant, `Remove it. The keys here are ${known.join(', ')}.`);
@@ -72,6 +73,7 @@ export function reportShape(
   }
 
   for (const issue of issues.filter((candidate) => candidate.code !== 'unrecognized_keys')) {
+    if (findings.isFull) break;
     const at = within(place, ...issue.path);
     const subject = describeKey(issue.path);
     if (issue.input !== undefined) {

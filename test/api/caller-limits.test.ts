@@ -122,6 +122,20 @@ test('a message that is too large closes its socket, naming the limit', async ({
   expect([code, String(reason)]).toEqual([1009, expect.stringContaining('WEFT_LIMIT_REQUEST_BYTES')]);
 });
 
+test('a body or a message that is far too deep is refused unparsed, naming the limit', async ({ server, weft }) => {
+  const socket = new WebSocket(`${server.url.replace('http', 'ws')}/graphql`, 'graphql-transport-ws');
+  await once(socket, 'open');
+
+  const response = await weft.post('['.repeat(5000));
+  socket.send('['.repeat(5000));
+
+  const [code, reason] = await once(socket, 'close');
+  const message = expect.stringContaining('WEFT_LIMIT_JSON_DEPTH');
+  expect([code, String(reason)]).toEqual([4400, message]);
+  expect(response.status).toBe(413);
+  expect((await response.json()).errors).toMatchObject([{ message, extensions: { code: 'LIMIT_EXCEEDED' } }]);
+});
+
 test('a value of ours that does not fit the schema is not quoted', async () => {
   const schema = buildSchema('type Query { count: Int }');
   const { errors } = await graphql({ schema, source: '{ count }', rootValue: { count: 'a secret' } });

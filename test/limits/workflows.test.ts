@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
+import { z } from 'zod';
 import { defaultLimits } from '../../src/base/limits.js';
 import { checkWorkflow } from '../../src/ir/check.js';
 import { readDocument } from '../../src/ir/text/read-document.js';
+import { analyseValue } from '../../src/ir/values/analyse.js';
 import { end as endOfExport, exported, imported, start as startOfExport } from '../importers/dify/exports.js';
 import { end, flow, language, set, start, step } from '../ir/workflows.js';
 
@@ -19,6 +21,34 @@ test('a workflow that is all mistakes gets only so many diagnostics, and the las
 
   expect(errors.length).toBeLessThan(15_000);
   expect(errors.at(-1).message).toContain('too many errors');
+});
+
+test.for([
+  ['$.[', 'PATH_INVALID'],
+  ['{{', 'TEMPLATE_INVALID'],
+  [{ $expr: "'a' * 2" }, 'TYPE_MISMATCH'],
+])('checking stops once the list is full of %j', ([mistake, code]) => {
+  let checked = 0;
+  const counting = { type: 'counting', description: '', config: z.strictObject({}), check: () => (checked++, []) };
+  const nodeTypes = new Map([...language.nodeTypes, ['counting', counting]]);
+  const last = { id: 'last', type: 'counting', next: 'done' };
+  const check = (count: number) =>
+    checkWorkflow(flow([start('a'), set('a', { x: Array(count).fill(mistake) }, 'last'), last, end()]), {
+      ...language,
+      nodeTypes,
+    });
+
+  expect(check(30_000).at(-1)).toMatchObject({ code, message: expect.stringContaining('too many errors') });
+  expect(checked).toBe(0);
+  expect(check(3)).toHaveLength(3);
+  expect(checked).toBe(1);
+});
+
+test('no more of a value is read once its problems would fill the list', () => {
+  const { problems, reads } = analyseValue([...Array(50_000).fill('$.['), '$.last'], defaultLimits);
+
+  expect(problems.length).toBeLessThan(25_000);
+  expect(reads).toEqual([]);
 });
 
 test('a mistake below a very long key is reported at what holds the key', () => {

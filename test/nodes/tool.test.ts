@@ -70,6 +70,13 @@ test('a result nested past the limit fails the step', async ({ weft, tools }) =>
   expect((await runTool(weft, 'data')).error.code).toBe('LIMIT_EXCEEDED');
 });
 
+test('a result that is far too deep is not parsed', async ({ weft, tools }) => {
+  tools.route('/data', reply(200, '['.repeat(1000), json));
+  await weft.registerTool(tools.tool('data', 'GET /data'));
+
+  expect((await runTool(weft, 'data')).error.message).toContain('WEFT_LIMIT_JSON_DEPTH');
+});
+
 test('the input is checked before the call, and an unset optional one is left out', async ({ weft, tools }) => {
   const properties = { amount: { type: 'number', maximum: 10 }, note: { type: 'string' } };
   tools.route('/pay', {});

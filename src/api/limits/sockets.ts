@@ -2,6 +2,7 @@ import type { WebSocket } from '@fastify/websocket';
 import { CloseCode } from 'graphql-ws';
 import { anonymous } from '../../access/actor.js';
 import { authenticate } from '../../access/credentials.js';
+import { describeDepth, isFarTooDeep } from '../../base/json-depth.js';
 import type { Limits } from '../../base/limits.js';
 import type { Services } from '../../features/context.js';
 import { pastAnonymousBytes } from './anonymous-body.js';
@@ -56,7 +57,12 @@ export function meterMessages(socket: WebSocket, services: Services, authorizati
     });
   }
 
+  function pass(data: Buffer) {
+    if (!isFarTooDeep(data.toString(), services.limits)) listeners.forEach((listener) => listener(data));
+    else socket.close(CloseCode.BadRequest, `The message ${describeDepth(services.limits)}.`);
+  }
+
   socket.removeAllListeners('message');
-  socket.on('message', (data: Buffer) => receive(data, () => listeners.forEach((listener) => listener(data))));
+  socket.on('message', (data: Buffer) => receive(data, () => pass(data)));
   socket.on('ping', (data) => receive(data));
 }

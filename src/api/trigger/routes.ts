@@ -51,7 +51,7 @@ export async function triggerRoutes(server: FastifyInstance, { gate }: { gate: G
     const workflowId = await findWorkflowToStart(ctx, request.params.workspaceId, request.params.key);
     const { waitMs, version, routingKey } = readQuery(request, ['waitMs', 'version', 'routingKey']);
     const run = await triggerRun(ctx, workflowId, {
-      input: readJsonBody(request.body),
+      input: readJsonBody(request.body, ctx.limits),
       version,
       routingKey,
       idempotencyKey: request.headers['idempotency-key']?.toString(),

@@ -1,4 +1,5 @@
 import { StepError } from '../../base/errors.js';
+import { describeDepth } from '../../base/json-depth.js';
 import type { Limits } from '../../base/limits.js';
 import { hideLinks } from '../files/links.js';
 import type { Endpoint } from './endpoint.js';
@@ -59,6 +60,12 @@ export function egressFailure({ subject, origin }: Endpoint, redirected: boolean
   const problem = redirected ? 'redirected the call to a host that' : `is at ${new URL(origin).hostname}, which`;
   return new StepError('EGRESS_DENIED', `${subject} ${problem} is not a public address.`, {
     hint: 'Use a public address, or ask the operator to list this one in WEFT_EGRESS_ALLOW.',
+  });
+}
+
+export function depthFailure(subject: string, limits: Limits): StepError {
+  return new StepError('LIMIT_EXCEEDED', `${subject} gave a reply that ${describeDepth(limits)}.`, {
+    hint: 'Ask it for less.',
   });
 }
 

@@ -1,7 +1,8 @@
 import { RE2JS } from 're2js';
 import { UserError, messageOf } from '../../base/errors.js';
 import { type Json, isJsonObject } from '../../base/json.js';
-import { describeExcess } from '../../base/json-size.js';
+import { describeDepth } from '../../base/json-depth.js';
+import { measureJson } from '../../base/json-size.js';
 import type { Limits } from '../../base/limits.js';
 import { isSafeNumber } from '../../base/parse-json.js';
 import { compileSchema } from '../../base/json-schema.js';
@@ -24,8 +25,10 @@ export function relaxSchema(schema: Json | undefined, path: string, limits: Limi
   return schema === undefined ? undefined : checkablePart(requireSmall(schema, path, limits));
 }
 
-function requireSmall(schema: Json, path: string, { jsonDepth }: Limits): Json {
-  const excess = describeExcess(schema, { jsonDepth, valueBytes: SCHEMA_BYTES });
+function requireSmall(schema: Json, path: string, limits: Limits): Json {
+  const { bytes, depth } = measureJson(schema);
+  const tooLarge = bytes > SCHEMA_BYTES && `is larger than the limit of ${SCHEMA_BYTES} bytes for a schema`;
+  const excess = depth > limits.jsonDepth ? describeDepth(limits) : tooLarge;
   if (excess) throw new UserError('LIMIT_EXCEEDED', `${path} ${excess}.`, path);
   return schema;
 }

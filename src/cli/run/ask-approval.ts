@@ -1,6 +1,7 @@
 import { authenticate } from '../../access/credentials.js';
 import { UserError } from '../../base/errors.js';
 import type { Json } from '../../base/json.js';
+import type { Limits } from '../../base/limits.js';
 import { readInput } from '../../base/read-input.js';
 import { required } from '../../base/required.js';
 import { type Approval, loadPendingApprovals } from '../../features/approvals/approvals.js';
@@ -47,17 +48,22 @@ async function askReviewers(ask: Ask, approval: Approval, reviewers: RequestCont
     if (reviewers.length > 1) print(process.stderr, `Reviewer ${index + 1} of ${reviewers.length}`);
     const verdict = await askVerdict(ask);
     const decide = (data: Json) => decideApproval(reviewer, { approvalId: approval.id, ...verdict, data });
-    await (form !== null && verdict.approved ? askForm(ask, form, decide) : decide({}));
+    await (form !== null && verdict.approved ? askForm(ask, form, reviewer.limits, decide) : decide({}));
     if (!verdict.approved) return;
   }
 }
 
-async function askForm(ask: Ask, form: Json, decide: (data: Json) => Promise<unknown>): Promise<unknown> {
+async function askForm(
+  ask: Ask,
+  form: Json,
+  limits: Limits,
+  decide: (data: Json) => Promise<unknown>,
+): Promise<unknown> {
   print(process.stderr, `The form: ${JSON.stringify(form, null, 2)}`);
   for (;;) {
     const line = await ask('Its values, as one line of JSON: ');
     try {
-      return await decide(readInput(line || '{}', 'That'));
+      return await decide(readInput(line || '{}', 'That', limits));
     } catch (error) {
       if (!(error instanceof UserError && error.code === 'INPUT_INVALID')) throw error;
       print(process.stderr, error.message);

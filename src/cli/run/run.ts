@@ -69,7 +69,7 @@ export async function run(path: string, options: RunOptions): Promise<void> {
 /** Finds what mistakes it can before the seconds that the database takes to start. */
 async function readRequest(path: string, options: RunOptions, language: Language, extension: Extension) {
   const { limits } = language;
-  const input = readInput(options.input, '--input');
+  const input = readInput(options.input, '--input', limits);
   const file = await readDocumentFile(path, limits);
   const mocks = options.mocks ? (await readDocumentFile(options.mocks, limits)).value : {};
   if (!isJsonObject(mocks)) throw new UserError('INPUT_INVALID', `${options.mocks} must hold results by node id.`);

@@ -86,7 +86,7 @@ function casesBeside(path: string): string | undefined {
 
 async function readCases(path: string | undefined, { limits }: Language): Promise<Case[] | undefined> {
   if (path === undefined) return undefined;
-  const file = await readDocumentFile(path, { ...limits, jsonBytes: limits.casesBytes });
+  const file = await readDocumentFile(path, { ...limits, jsonLimit: 'casesBytes' });
   return casesAt({ file, pointer: '', value: file.value });
 }
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { AccessError } from '../../access/actor.js';
 import { recordAudit } from '../../access/audit.js';
 import { StepError, UserError } from '../../base/errors.js';
+import { describeDepth, isFarTooDeep } from '../../base/json-depth.js';
 import type { Json } from '../../base/json.js';
 import { parseJson } from '../../base/parse-json.js';
 import { required } from '../../base/required.js';
@@ -44,6 +45,8 @@ export function answerCallback(services: Services, token: string, body: string):
 
 function readAnswer({ limits }: RequestContext, body: string): z.output<typeof answerSchema> {
   const expected = 'The body must be JSON: either { "output": … } or { "error": { "message": "…" } }.';
+  if (isFarTooDeep(body, limits))
+    throw new UserError('LIMIT_EXCEEDED', `\`output\` ${describeDepth(limits)}.`, 'output');
   let json: Json;
   try {
     json = parseJson(body);

@@ -80,7 +80,8 @@ export type BundledCapability = z.output<typeof capability>;
 
 /** A child's IR lies five levels down. */
 export function limitsForBundles(limits: Limits): DocumentLimits {
-  return { ...limits, jsonDepth: limits.jsonDepth + 5, jsonBytes: Math.max(limits.irBytes, limits.requestBytes) };
+  const jsonLimit = limits.requestBytes > limits.irBytes ? 'requestBytes' : 'irBytes';
+  return { ...limits, jsonDepth: limits.jsonDepth + 5, jsonLimit };
 }
 
 export function isBundle(document: Json): boolean {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { authorize } from '../../access/ability.js';
 import { UserError } from '../../base/errors.js';
 import type { Json } from '../../base/json.js';
+import { describeDepth, isFarTooDeep } from '../../base/json-depth.js';
 import { describeExcess } from '../../base/json-size.js';
 import type { Limits } from '../../base/limits.js';
 import { isHttpUrl } from '../../capabilities/outbound/endpoint.js';
@@ -57,6 +58,8 @@ export async function importTools(ctx: RequestContext, input: object) {
 /** Bounds such as the largest 64-bit integer are common, so they do not refuse the document as they would a workflow. */
 function readOpenApi(given: string, limits: Limits): Json {
   const text = given.replace(/^\uFEFF/, '');
+  if (isFarTooDeep(text, limits))
+    throw new UserError('LIMIT_EXCEEDED', `The document ${describeDepth(limits)}.`, 'document');
   const value = tryJson(text) ?? readYaml(text, limits);
   const excess = describeExcess(value, limits);
   if (excess) throw new UserError('LIMIT_EXCEEDED', `The document ${excess}.`, 'document');
@@ -73,7 +76,7 @@ function tryJson(text: string): Json | undefined {
 
 function readYaml(text: string, limits: Limits): Json {
   if (Buffer.byteLength(text) > limits.irBytes) {
-    const message = `The document is not JSON, and as YAML it is larger than the limit of ${limits.irBytes} bytes.`;
+    const message = `The document is not JSON, and as YAML it is larger than the limit of ${limits.irBytes} bytes (WEFT_LIMIT_IR_BYTES).`;
     throw new UserError('LIMIT_EXCEEDED', message, 'document');
   }
   try {

@@ -22,7 +22,7 @@ export async function beginChange(tx: Transaction, workflowId: string): Promise<
 }
 
 export function requireCaseJson({ limits }: RequestContext, json: Json, path: string): Json {
-  requireJson(json, path, { ...limits, valueBytes: limits.casesBytes });
+  requireJson(json, path, limits, 'casesBytes');
   return json;
 }
 
@@ -74,7 +74,7 @@ async function requireRoom(ctx: RequestContext, tx: Transaction, workflowId: str
   if (bytes > casesBytes) {
     throw new UserError(
       'LIMIT_EXCEEDED',
-      `The workflow's cases would be larger than the limit of ${casesBytes} bytes.`,
+      `The workflow's cases would be larger than the limit of ${casesBytes} bytes (WEFT_LIMIT_CASES_BYTES).`,
     );
   }
 }

@@ -26,7 +26,7 @@ export class DraftInvalid extends UserError {
 
 /** What an IR must meet even to be stored as a draft. */
 export function requireIrWithinLimits({ limits }: RequestContext, ir: Json): void {
-  requireJson(ir, 'ir', { ...limits, valueBytes: limits.irBytes });
+  requireJson(ir, 'ir', limits, 'irBytes');
   if (isJsonObject(ir) && Array.isArray(ir.nodes) && ir.nodes.length > limits.irNodes) {
     throw new UserError(
       'LIMIT_EXCEEDED',

@@ -40,6 +40,7 @@ export function checkGraph(
   checkPaths(outline, parsing);
 
   for (const node of outline.nodes) {
+    if (parsing.findings.isFull) break;
     checkNode(node, { state, scopes, locals, inBody: outer !== undefined }, parsing, options);
     if (!node.body) continue;
     const { passes } = node;
@@ -51,6 +52,7 @@ export function checkGraph(
     bodies.set(node, accesses);
   }
 
+  if (parsing.findings.isFull || parsing.syntaxRoom.isFull) return { reads: [], writes: [] };
   const context = flowContextOf(outline, parsing);
   const awaited = checkBackground(context);
   const accessesAt = remember(({ node }) => accessesOf(node, bodies.get(node), awaited.get(node)));

@@ -67,6 +67,7 @@ export function checkNames(node: OutlineNode, names: Names, { findings, doubts }
   for (const source of node.sources) {
     const reported = new Set<string>();
     for (const read of source.reads) {
+      if (findings.isFull) return;
       const { field, by } = read;
       const spelling = JSON.stringify([field, ...read.keys]);
       if (field === null || reported.has(spelling)) continue;

@@ -19,7 +19,7 @@ export function checkNode(
   parsing: Parsing,
   options: CheckOptions,
 ): void {
-  const { findings, language } = parsing;
+  const { findings, language, syntaxRoom } = parsing;
   const signature = checkReferences(node, options, parsing);
   const result = resultOf(node);
   const names = { state, scopes, locals, result: result && { ...result, ...signature.result } };
@@ -27,9 +27,11 @@ export function checkNode(
   checkOptIn(node, options, parsing);
   checkErrorMapping(node, parsing);
 
-  let soundTests = node.intact;
+  let soundTests = node.intact && !syntaxRoom.isFull;
   for (const source of node.sources) {
-    const problems = [...source.problems, ...typeProblems(source, names, signature.inputs, language)];
+    if (findings.isFull) return;
+    const typed = syntaxRoom.isFull ? [] : typeProblems(source, names, signature.inputs, language);
+    const problems = [...source.problems, ...typed];
     for (const { code, at, message, hint } of problems) findings.error(code, withinValue(source, at), message, hint);
     if (source.part.part !== 'predicate') continue;
     soundTests &&= problems.length === 0 && source.reads.every(({ field }) => field === null || own(state, field));

@@ -7,6 +7,7 @@ import { type OutlineNode, type Parsing, doubt } from './outline.js';
 export function linkNodes(nodes: OutlineNode[], edges: Json | undefined, graph: Place, parsing: Parsing): void {
   const byId = new Map(nodes.map((node) => [node.id, node]));
   for (const [index, edge] of (Array.isArray(edges) ? edges : []).entries()) {
+    if (parsing.findings.isFull) break;
     addEdge(edge, within(graph, 'edges', index), byId, parsing);
   }
 

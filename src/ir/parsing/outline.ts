@@ -1,6 +1,6 @@
 import type { Json } from '../../base/json.js';
 import type { Fields } from '../field.js';
-import type { Findings, Place } from '../findings.js';
+import type { Findings, Place, Room } from '../findings.js';
 import type { Language } from '../node-spec.js';
 import type { Mark } from '../parts.js';
 import type { Analysis } from '../values/analyse.js';
@@ -56,6 +56,8 @@ export interface Write extends Place {
 export interface Parsing {
   language: Language;
   findings: Findings;
+  /** Taken by the sources' problems, which the checks report. If it is full, some sources have not been read. */
+  syntaxRoom: Room;
   /**
    * Every key and text in what could not be read. Any may be a node that it leads to or a field that it writes, so the
    * checks hold back what would be wrong if so.

@@ -1,8 +1,9 @@
+import { describeDepth } from '../../base/json-depth.js';
 import { measureJson } from '../../base/json-size.js';
 import { type Json, isJsonObject } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
 import { documentSchema } from '../document.js';
-import { Findings } from '../findings.js';
+import { Findings, Room } from '../findings.js';
 import type { Language } from '../node-spec.js';
 import { parseShape, reportShape } from '../shape.js';
 import type { Workflow } from '../workflow.js';
@@ -19,7 +20,13 @@ export interface ParsedDocument extends Parsing {
 const ROOT = { path: '' };
 
 export function parseDocument(ir: Json, language: Language): ParsedDocument {
-  const parsing: Parsing = { language, findings: new Findings(), doubts: new Set(), nodeIds: new Set() };
+  const parsing: Parsing = {
+    language,
+    findings: new Findings(),
+    syntaxRoom: new Room(),
+    doubts: new Set(),
+    nodeIds: new Set(),
+  };
   const { findings } = parsing;
   const excess = describeExcess(ir, language.limits);
   if (excess) {
@@ -42,7 +49,7 @@ export function parseDocument(ir: Json, language: Language): ParsedDocument {
 
 function describeExcess(ir: Json, { jsonDepth, irBytes, irNodes }: Limits): string | undefined {
   const { bytes, depth } = measureJson(ir);
-  if (depth > jsonDepth) return `is nested deeper than the limit of ${jsonDepth} levels (WEFT_LIMIT_JSON_DEPTH)`;
+  if (depth > jsonDepth) return describeDepth({ jsonDepth });
   if (bytes > irBytes) return `is larger than the limit of ${irBytes} bytes (WEFT_LIMIT_IR_BYTES)`;
   if (countNodes(ir) > irNodes) return `has more than the limit of ${irNodes} nodes (WEFT_LIMIT_IR_NODES)`;
   return undefined;

@@ -60,6 +60,7 @@ function declaredFields(stateSchema: Json | undefined, place: Place, parsing: Pa
   const { findings, language, doubts } = parsing;
   const fields = new Map<string, Field>();
   for (const [name, written] of Object.entries(isJsonObject(stateSchema) ? stateSchema : {})) {
+    if (findings.isFull) break;
     if (name === 'sys') continue;
     const field = stateFieldSchema.safeParse(written).data;
     if (!field) doubts.add(name);

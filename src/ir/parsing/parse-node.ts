@@ -19,7 +19,7 @@ export function parseNode(
   siblingIds: Set<string>,
   parsing: Parsing,
 ): OutlineNode | undefined {
-  const { findings, doubts, language } = parsing;
+  const { findings, doubts } = parsing;
   if (!isJsonObject(written)) {
     findings.error('IR_INVALID', { path }, 'A node must be an object.', 'Write it as { "id": …, "type": … }.');
     return undefined;
@@ -44,7 +44,7 @@ export function parseNode(
   siblingIds.add(id);
 
   const parts = [...findParts(sharedSchema, written), ...findParts(spec.config, ownKeys)];
-  const sources = parts.flatMap((part) => sourcesOf(part, place, language.limits));
+  const sources = parts.flatMap((part) => sourcesOf(part, place, parsing));
   const reads = stateReadsOf({ sources }).map(({ read }) => read.field);
   const intact = issues.length === 0 && spec !== unknownSpec;
   const awaits = parts.find(({ part }) => part === 'awaited')?.content;

@@ -1,8 +1,7 @@
 import { type Json, isJsonObject } from '../../base/json.js';
-import type { Limits } from '../../base/limits.js';
 import { type Place, within } from '../findings.js';
 import { type Read, analyseExpression, analyseTemplate, analyseValue } from '../values/analyse.js';
-import type { Link, OutlineNode, Part, Source, Write } from './outline.js';
+import type { Link, OutlineNode, Parsing, Part, Source, Write } from './outline.js';
 
 export function exitOf(at: readonly PropertyKey[]): string {
   return at.map(String).join('/');
@@ -31,7 +30,7 @@ export function writesOf(part: Part, node: Place): Write[] {
   }));
 }
 
-export function sourcesOf(part: Part, node: Place, limits: Limits): Source[] {
+export function sourcesOf(part: Part, node: Place, { language: { limits }, syntaxRoom }: Parsing): Source[] {
   const place = within(node, ...part.at);
   const { content } = part;
   const valueAt = (at: Place, value: Json, name?: string): Source => ({
@@ -39,7 +38,7 @@ export function sourcesOf(part: Part, node: Place, limits: Limits): Source[] {
     part,
     name,
     content: value,
-    ...analyseValue(value, limits),
+    ...analyseValue(value, limits, syntaxRoom),
   });
 
   switch (part.part) {
@@ -57,7 +56,7 @@ export function sourcesOf(part: Part, node: Place, limits: Limits): Source[] {
     case 'template':
     case 'predicate': {
       const analyse = part.part === 'template' ? analyseTemplate : analyseExpression;
-      return typeof content === 'string' ? [{ ...place, part, content, ...analyse(content, limits) }] : [];
+      return typeof content === 'string' ? [{ ...place, part, content, ...analyse(content, limits, syntaxRoom) }] : [];
     }
     default:
       return [];

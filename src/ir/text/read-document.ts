@@ -1,5 +1,6 @@
 import { UserError } from '../../base/errors.js';
-import { measureJson } from '../../base/json-size.js';
+import { isDeeperThan } from '../../base/json-depth.js';
+import { type SizeLimit, describeSize } from '../../base/json-size.js';
 import type { Json } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
 import { isSafeNumber } from '../../base/parse-json.js';
@@ -13,20 +14,20 @@ export interface ReadDocument {
   locate: (pointer: string) => Position | undefined;
 }
 
-/** JSON is quick to read, so a document that is more than one workflow may be as large as `jsonBytes` in that form. */
-export type DocumentLimits = Limits & { jsonBytes?: number };
+/** JSON is quick to read, so a document that is more than one workflow may be as large as `jsonLimit` in that form. */
+export type DocumentLimits = Limits & { jsonLimit?: SizeLimit };
 
 /** Reads JSON or YAML. Throws a `UserError` that names the line and column. */
 export function readDocument(saved: string, limits: DocumentLimits): ReadDocument {
-  const { irBytes, jsonBytes = irBytes } = limits;
+  const { irBytes, jsonLimit = 'irBytes' } = limits;
   const bytes = Buffer.byteLength(saved);
-  if (bytes > jsonBytes) {
-    throw new UserError('LIMIT_EXCEEDED', `The document is larger than the limit of ${jsonBytes} bytes.`);
+  if (bytes > limits[jsonLimit]) {
+    throw new UserError('LIMIT_EXCEEDED', `The document ${describeSize(limits, jsonLimit)}.`);
   }
   const text = saved.replace(/^\uFEFF/, '');
   const json = readFaultlessJson(text, limits);
   if (json === undefined && bytes > irBytes) {
-    const message = `The document is not faultless JSON, and as YAML it is larger than the limit of ${irBytes} bytes.`;
+    const message = `The document is not faultless JSON, and as YAML it ${describeSize(limits, 'irBytes')}.`;
     throw new UserError('LIMIT_EXCEEDED', message);
   }
   if (json !== undefined)
@@ -51,13 +52,13 @@ function locatorOfJson(text: string, limits: Limits): ReadDocument['locate'] {
 
 /** JSON is also YAML, but this is far quicker. Whatever it declines, the YAML parser reads or explains. */
 function readFaultlessJson(text: string, limits: Limits): Json | undefined {
+  if (isDeeperThan(text, limits.jsonDepth)) return undefined;
   let value: Json;
   try {
     value = JSON.parse(text) as Json;
   } catch {
     return undefined;
   }
-  if (measureJson(value).depth > limits.jsonDepth) return undefined;
   return hasOnlySafeNumbers(value) && findRepeatedKey(text) === undefined ? value : undefined;
 }
 

@@ -1,5 +1,6 @@
 import type { Json } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
+import { Room } from '../findings.js';
 import { type Expression, parseExpression } from './expression-syntax.js';
 import { type Key, type Path, parsePath } from './path-syntax.js';
 import { InvalidSyntax, MAX_NESTING, type SyntaxCode, nestedTooDeeply } from './syntax.js';
@@ -31,17 +32,18 @@ export interface ValueProblem {
   hint: string;
 }
 
-export function analyseValue(source: Json, limits: Limits): Analysis {
+/** Once problems have filled the `room`, which a document's sources share, no more is read. */
+export function analyseValue(source: Json, limits: Limits, room = new Room()): Analysis {
   const analysis: Analysis = { reads: [], problems: [] };
   const visit = (value: Json, at: PropertyKey[]) =>
-    collect(analysis, at, () => {
+    collect(analysis, room, at, () => {
       if (at.length > Math.max(limits.jsonDepth, MAX_NESTING)) throw nestedTooDeeply('EXPRESSION_INVALID');
       const form = formOf(value);
       if (form.kind === 'path') return pathReads(parsePath(form.source, limits), at, false);
       if (form.kind === 'template') return templateReads(form.source, at, limits);
       if (form.kind === 'expression') {
         const inside = [...at, '$expr'];
-        collect(analysis, inside, () => expressionReads(form.source, inside, limits));
+        collect(analysis, room, inside, () => expressionReads(form.source, inside, limits));
       }
       if (form.kind === 'list') form.items.forEach((item, index) => visit(item, [...at, index]));
       if (form.kind === 'object') for (const [key, member] of Object.entries(form.members)) visit(member, [...at, key]);
@@ -51,19 +53,23 @@ export function analyseValue(source: Json, limits: Limits): Analysis {
   return analysis;
 }
 
-export function analyseTemplate(source: string, limits: Limits): Analysis {
-  return collect({ reads: [], problems: [] }, [], () => (isTemplate(source) ? templateReads(source, [], limits) : []));
+export function analyseTemplate(source: string, limits: Limits, room = new Room()): Analysis {
+  return collect({ reads: [], problems: [] }, room, [], () =>
+    isTemplate(source) ? templateReads(source, [], limits) : [],
+  );
 }
 
-export function analyseExpression(source: string, limits: Limits): Analysis {
-  return collect({ reads: [], problems: [] }, [], () => expressionReads(source, [], limits));
+export function analyseExpression(source: string, limits: Limits, room = new Room()): Analysis {
+  return collect({ reads: [], problems: [] }, room, [], () => expressionReads(source, [], limits));
 }
 
-function collect(analysis: Analysis, at: PropertyKey[], findReads: () => Read[]): Analysis {
+function collect(analysis: Analysis, room: Room, at: PropertyKey[], findReads: () => Read[]): Analysis {
+  if (room.isFull) return analysis;
   try {
     for (const read of findReads()) analysis.reads.push(read);
   } catch (error) {
     if (!(error instanceof InvalidSyntax)) throw error;
+    room.take(error.message.length);
     analysis.problems.push({ at, code: error.code, message: error.message, hint: error.hint });
   }
   return analysis;

@@ -1,6 +1,7 @@
 import { type Json, mapValues, own } from '../../base/json.js';
 import type { Limits } from '../../base/limits.js';
 import type { Field, FieldType, Fields } from '../field.js';
+import { Room } from '../findings.js';
 import type { ValueProblem } from './analyse.js';
 import { FieldMismatch, coerce, describeField, propertiesOf } from './coerce.js';
 import { type Expression, parseExpression } from './expression-syntax.js';
@@ -25,9 +26,13 @@ const COERCES_TO: Partial<Record<FieldType, FieldType[]>> = {
 /** `root` holds the known fields. `target` is the field that the value is written to, if any. */
 export function checkValueType(source: Json, root: Fields, target: Field | undefined, limits: Limits): ValueProblem[] {
   const problems: ValueProblem[] = [];
+  const room = new Room();
+  let counted = 0;
 
   function visit(value: Json, field: Field | undefined, at: PropertyKey[]): void {
-    if (at.length > MAX_NESTING) return;
+    for (const { message } of problems.slice(counted)) room.take(message.length);
+    counted = problems.length;
+    if (at.length > MAX_NESTING || room.isFull) return;
     const typing = typingAt(at, root, problems);
     unlessInvalid(() => {
       const form = formOf(value);

@@ -84,7 +84,7 @@ const aliases = (count, width) =>
   ).join('\n');
 
 test.for([
-  ['too many bytes', `a: ${'中'.repeat(limits.irBytes / 3)}`, 'larger than'],
+  ['too many bytes', `a: ${'中'.repeat(limits.irBytes / 3)}`, 'WEFT_LIMIT_IR_BYTES'],
   ['one level too many', lists(limits.jsonDepth + 1), 'nested deeper'],
   ['endless brackets', lists(200_000), 'nested deeper'],
   ['endless dashes', '- '.repeat(200_000), 'nested deeper'],

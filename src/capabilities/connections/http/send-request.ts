@@ -35,7 +35,7 @@ export async function sendRequest(
   };
 
   const reply = await send(endpoint, { method, url, headers, body: bodyOf(body, contentType), signal, anyStatus });
-  const result = readResult(await readText(reply), reply.contentType);
+  const result = readResult(endpoint.subject, await readText(reply), reply.contentType, limits);
   const excess = describeExcess(result, limits);
   if (excess) {
     throw new StepError('LIMIT_EXCEEDED', `${endpoint.subject} gave a reply that ${excess}.`, {

@@ -15,11 +15,11 @@ export function httpInvoker(
   return {
     subject,
     scrubber,
-    async invoke({ send, files }, input, options) {
+    async invoke({ send, files, limits }, input, options) {
       const linked = (await files.withUrls(input)) as JsonObject;
       const reply = await send(endpoint, buildRequest(subject, { ...http, url }, linked, options));
       const body = await readText(reply);
-      return { result: readResult(body, reply.contentType), text: body };
+      return { result: readResult(subject, body, reply.contentType, limits), text: body };
     },
   };
 }

@@ -2,10 +2,11 @@ import type { Client, RequestOptions } from '@modelcontextprotocol/client';
 import PQueue from 'p-queue';
 import { LONGEST_TIMER_MS } from '../../../base/clock.js';
 import { StepError, messageOf } from '../../../base/errors.js';
+import { isFarTooDeep } from '../../../base/json-depth.js';
 import type { CallOptions } from '../../../nodes/ports.js';
 import { hideLinks } from '../../files/links.js';
 import { type Endpoint, createEndpoint } from '../../outbound/endpoint.js';
-import { excerpt } from '../../outbound/failures.js';
+import { depthFailure, excerpt } from '../../outbound/failures.js';
 import { findSecrets } from '../../secrets/find-secrets.js';
 import { createScrubber } from '../../secrets/scrubber.js';
 import type { ToolContext } from '../tool.js';
@@ -53,6 +54,10 @@ export async function inSession<T>(
     idempotencyKey,
     fail: (error) => ending.abort(error),
     parse(text) {
+      if (isFarTooDeep(text, limits)) {
+        ending.abort(depthFailure(server.endpoint.subject, limits));
+        return undefined;
+      }
       try {
         return sdk.parseJSONRPCMessage(options.parseJson(hideLinks(text)));
       } catch {
