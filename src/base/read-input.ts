@@ -10,7 +10,8 @@ import { findRepeatedKey } from './repeated-key.js';
  */
 export function readInput(saved: string, subject: string, limits: Limits, code = 'INPUT_INVALID'): Json {
   const text = saved.replace(/^\uFEFF/, '');
-  if (isFarTooDeep(text, limits)) throw new UserError('LIMIT_EXCEEDED', `${subject} ${describeDepth(limits)}.`);
+  if (isFarTooDeep(text, limits))
+    throw new UserError('LIMIT_EXCEEDED', `${subject} ${describeDepth(limits)}.`, 'input');
   let value: Json;
   try {
     value = JSON.parse(text) as Json;

@@ -48,6 +48,7 @@ test('an answer that is too large is refused, and one full of what looks like to
   const output = 'weftlink_'.repeat(400_000);
 
   expect(await callBack(call, { output: output.repeat(2) })).toBe(413);
+  expect((await fetch(call.body.callbackUrl, { method: 'POST', body: '['.repeat(1000) })).status).toBe(413);
   expect(await callBack(call, { output })).toBe(204);
 
   expect((await run.output()).answer).toHaveLength(output.length);
