@@ -1,6 +1,6 @@
 import { recordAudit } from '../access/audit.js';
 import { UserError } from '../base/errors.js';
-import { resealAll } from '../capabilities/secrets/reseal.js';
+import { resealAll } from '../capabilities/rotation/reseal.js';
 import { keyIdOf } from '../capabilities/secrets/vault.js';
 import type { RequestContext } from '../features/context.js';
 import { asOperator } from './as-operator.js';

@@ -1,6 +1,6 @@
 import type { PoolClient } from 'pg';
 import { createLogger } from '../../base/log.js';
-import { selectKeyIds } from '../../capabilities/secrets/sealed-columns.js';
+import { selectKeyIds } from '../../capabilities/rotation/sealed-columns.js';
 import type { Table } from '../../db/backup/catalogue.js';
 import { readTable, withSnapshot } from '../../db/backup/snapshot.js';
 import { markMoved } from '../../db/embedded/data-directory.js';

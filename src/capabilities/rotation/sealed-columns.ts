@@ -1,6 +1,6 @@
 import type { PoolClient } from 'pg';
 import { ownerOf } from '../registry/sealing.js';
-import { keyIdIn } from './vault.js';
+import { keyIdIn } from '../secrets/vault.js';
 
 export interface SealedRow {
   id: string;

@@ -1,6 +1,6 @@
 import type { Transaction } from '../../db/database.js';
 import { SEALED_COLUMNS, type SealedColumn, type SealedRow } from './sealed-columns.js';
-import { createVault, keyIdIn, keyIdOf } from './vault.js';
+import { createVault, keyIdIn, keyIdOf } from '../secrets/vault.js';
 
 const ROWS_AT_ONCE = 100;
 
