@@ -102,7 +102,7 @@ test('a document as deep as the limit is read and located', () => {
 });
 
 test('JSON that is too much to read as YAML is read, and only has no positions', () => {
-  for (const tight of [{ yamlTokens: 5 }, { irBytes: 5, jsonBytes: 100 }]) {
+  for (const tight of [{ yamlTokens: 5 }, { irBytes: 5, jsonLimit: 'requestBytes' }]) {
     const { value, locate } = readDocument('{"a": [1, 2, 3]}', { ...limits, ...tight });
     expect([value, locate('/a/1')]).toEqual([{ a: [1, 2, 3] }, undefined]);
   }
