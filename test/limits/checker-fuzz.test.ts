@@ -15,6 +15,7 @@ const language = createLanguage({ limits });
 
 const examples = readdirSync('examples', { recursive: true, encoding: 'utf8' })
   .filter((name) => name.endsWith('.json'))
+  .toSorted()
   .map((name) => JSON.parse(readFileSync(`examples/${name}`, 'utf8')));
 const inManual = Array.from(
   readFileSync('docs/language.md', 'utf8').matchAll(/^```yaml\n(.*?)^```/gms),

@@ -57,6 +57,13 @@ const CHANGES = {
   sameKeyElsewhere({ holder, key }, choice, own, all) {
     put(holder, key, pick([...withKey(own, key), ...withKey(all, key)], choice).value);
   },
+  /** Makes a node lead to one more, which gives forks, joins, and second ways into and out of cycles. */
+  addEdge(_, choice, own) {
+    const [edges, ids] = [withKey(own, 'next'), withKey(own, 'id')];
+    if (edges.length === 0 || ids.length === 0) return;
+    const { holder, value } = pick(edges, choice);
+    put(holder, 'next', [value, pick(ids, choice >> 8).value].flat());
+  },
   /** Adds a key that objects like this one have. */
   borrowKey({ holder, key }, choice, _, all) {
     const donor = pick(withKey(all, key), choice)?.holder;
