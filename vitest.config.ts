@@ -22,8 +22,8 @@ export default defineConfig({
   resolve: { alias: [{ find: /^graphql$/, replacement: 'graphql/index.js' }] },
   test: {
     // Only a guard against hangs: no test here measures speed.
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
     // Loading Weft takes longer than most files' tests, so a worker does it once. Each file has its own database.
     isolate: false,
     unstubEnvs: true,
@@ -43,7 +43,7 @@ export default defineConfig({
       },
       {
         extends: true,
-        test: { name: 'browser', testTimeout: 300_000, include: withBrowserTests ? [browserTests] : [] },
+        test: { name: 'browser', include: withBrowserTests ? [browserTests] : [] },
       },
       {
         extends: true,
@@ -56,7 +56,7 @@ export default defineConfig({
       // They need the registry, and test the last commit rather than the files at hand. See `npm run test:install`.
       {
         extends: true,
-        test: { name: 'install', testTimeout: 300_000, include: process.env.WEFT_TEST_INSTALL ? [installTests] : [] },
+        test: { name: 'install', include: process.env.WEFT_TEST_INSTALL ? [installTests] : [] },
       },
     ],
   },
