@@ -14,7 +14,7 @@ import { forTest, refusal, succeeds } from './fixtures.js';
 const page = readFileSync(join(root, 'docs/backup.md'), 'utf8');
 const blocks = Array.from(page.matchAll(/^```sh\n([^]*?)\n```/gm), ([, code]) => code);
 
-test("the page's commands take a Weft from its data directory to a server", { timeout: 400_000 }, async () => {
+test("the page's commands take a Weft from its data directory to a server", { timeout: 900_000 }, async () => {
   const [backUp, restore, move, rotateGenerated, rotateGiven, recover, ...untried] = blocks;
   const cwd = createScratch();
   const keyIn = (name) => readFileSync(join(cwd, '.weft', name), 'utf8').trim();

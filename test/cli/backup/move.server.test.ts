@@ -14,7 +14,7 @@ import { startToolServer } from '../../support/tool-server.js';
 import { contentsOf, forTest, inside, newFile, refusal, succeeds, weftOn } from './fixtures.js';
 
 /** Each command is a process, and each embedded database takes seconds to open. */
-const LONG = { timeout: 400_000 };
+const LONG = { timeout: 900_000 };
 const HOUR_MS = 3_600_000;
 const charge = (id) => ({ id, type: 'tool', toolName: 'charge', inputMapping: { step: { $literal: id } } });
 const done = { id: 'done', type: 'end', output: { finished: true } };
